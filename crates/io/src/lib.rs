@@ -1,0 +1,1 @@
+//! Readers and writers for sigdet's tables, recordings and annotations

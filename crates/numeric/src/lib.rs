@@ -1,0 +1,1 @@
+//! Dense linear algebra and vector arithmetic for the sigdet crates

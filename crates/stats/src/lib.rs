@@ -1,0 +1,1 @@
+//! Detection statistics: tails, textbook detectors, ROC curves, bounds and thresholds

@@ -1,1 +1,19 @@
-//! Dense linear algebra and vector arithmetic for the sigdet crates
+//! Dense linear algebra and vector arithmetic for the sigdet crates.
+//!
+//! [`Matrix`] hides faer behind a few plain functions, so that faer's generic code is compiled
+//! once and results do not depend on the thread count. [`Vector`] lets one generic kernel serve
+//! every instruction set, which [`with_simd!`] chooses at run time.
+
+mod aligned;
+mod decompose;
+mod elementary;
+mod matrix;
+mod vector;
+
+pub use aligned::Aligned;
+pub use decompose::{Cholesky, Eigen, orthonormal_completion};
+pub use matrix::{Matrix, View, dot, root_mean_square};
+#[doc(hidden)]
+pub use pulp;
+pub use pulp::Simd;
+pub use vector::{Real, Vector};

@@ -57,7 +57,9 @@ impl Page {
     /// Adds names with their values.
     pub fn facts(self, facts: Vec<(String, String)>) -> Self {
         self.with(html! {
-            dl { @for (name, value) in facts { div { dt { (clean(name)) } dd { (clean(value)) } } } }
+            dl { @for (name, value) in facts {
+                div { dt { (clean(name)) } dd { (clean(value)) } }
+            } }
         })
     }
 

@@ -16,11 +16,23 @@ const ZOOM: usize = 4;
 /// Units to one pixel of an image, each way.
 const BLOCK: usize = ZOOM / DENSITY;
 
+/// What a plotters backend needs in order to draw the same picture as the other.
+#[derive(Clone, Copy)]
+struct Quirks {
+    /// The most segments of a line that it joins without spikes or holes.
+    most_segments: usize,
+    /// How far above its place it sets text, in pixels.
+    text_rise: f64,
+}
+
+const VECTOR: Quirks = Quirks { most_segments: usize::MAX, text_rise: 0.0 };
+const BITMAP: Quirks = Quirks { most_segments: 1, text_rise: 0.22 * text::EM };
+
 impl Scene {
     pub(crate) fn to_svg(&self) -> Result<String> {
         let (width, height) = (units(self.width), units(self.height));
         let mut shapes = String::new();
-        self.paint(SVGBackend::with_string(&mut shapes, (width, height)), usize::MAX)?;
+        self.paint(SVGBackend::with_string(&mut shapes, (width, height)), VECTOR)?;
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(self.width) height=(self.height)
                 viewBox={ "0 0 " (width) " " (height) }
@@ -51,21 +63,20 @@ impl Scene {
                 }
             }
         }
-        // The bitmap backend puts spikes and holes at sharp joins, so it gets single segments.
-        self.paint(BitMapBackend::with_buffer(canvas.as_flattened_mut(), size), 1)?;
+        self.paint(BitMapBackend::with_buffer(canvas.as_flattened_mut(), size), BITMAP)?;
         raster::encode(antialias(&canvas, width).as_flattened(), width / BLOCK, None)
     }
 
-    /// Draws the shapes, handing the backend at most `most_segments` of a line at a time.
-    fn paint(&self, mut backend: impl DrawingBackend, most_segments: usize) -> Result<()> {
+    fn paint(&self, mut backend: impl DrawingBackend, quirks: Quirks) -> Result<()> {
         for shape in &self.shapes {
-            paint_shape(&mut backend, shape, most_segments)?;
+            paint_shape(&mut backend, shape, quirks)?;
         }
         backend.present().map_err(Error::drawing)
     }
 }
 
-fn paint_shape(backend: &mut impl DrawingBackend, shape: &Shape, most: usize) -> Result<()> {
+fn paint_shape(backend: &mut impl DrawingBackend, shape: &Shape, quirks: Quirks) -> Result<()> {
+    let Quirks { most_segments, text_rise } = quirks;
     let place = |&[x, y]: &Point| (units(x) as i32, units(y) as i32);
     match shape {
         Shape::Stroke { path, colour, width } => {
@@ -73,10 +84,10 @@ fn paint_shape(backend: &mut impl DrawingBackend, shape: &Shape, most: usize) ->
             points.dedup();
             let radius = units(*width) / 2;
             let style = colour.stroke_width(units(*width));
-            (0..points.len()).step_by(most).try_for_each(|start| {
-                let piece = points[start..].iter().copied().take(most.saturating_add(1));
+            (0..points.len()).step_by(most_segments).try_for_each(|start| {
+                let piece = points[start..].iter().copied().take(most_segments.saturating_add(1));
                 // A dot is a lone point, and rounds the joint where a line comes in pieces.
-                if points.len() == 1 || points.len() > most {
+                if points.len() == 1 || points.len() > most_segments {
                     backend.draw_circle(points[start], radius, colour, true)?;
                 }
                 if piece.len() > 1 { backend.draw_path(piece, &style) } else { Ok(()) }
@@ -85,7 +96,11 @@ fn paint_shape(backend: &mut impl DrawingBackend, shape: &Shape, most: usize) ->
         Shape::Wash { corners, colour } => {
             backend.fill_polygon(corners.iter().map(place), &colour.mix(0.25))
         }
-        Shape::Text { text, at, anchor } => {
+        Shape::Text { text, at: [x, y], anchor } => {
+            let at = match anchor {
+                Anchor::Upward => [x + text_rise, *y],
+                _ => [*x, y + text_rise],
+            };
             let (side, turn) = match anchor {
                 Anchor::Start => (HPos::Left, FontTransform::None),
                 Anchor::Centre => (HPos::Center, FontTransform::None),
@@ -93,7 +108,7 @@ fn paint_shape(backend: &mut impl DrawingBackend, shape: &Shape, most: usize) ->
                 Anchor::Upward => (HPos::Center, FontTransform::Rotate270),
             };
             let style = text::font(ZOOM as f64).transform(turn).color(&INK);
-            backend.draw_text(text, &style.pos(Pos::new(side, VPos::Center)), place(at))
+            backend.draw_text(text, &style.pos(Pos::new(side, VPos::Center)), place(&at))
         }
     }
     .map_err(Error::drawing)

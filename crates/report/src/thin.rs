@@ -24,7 +24,7 @@ pub(crate) fn by_coverage(paths: Vec<Path>, area: Rect, width: f64) -> Vec<Path>
     if paths.len() <= MOST_PATHS && paths.iter().map(Vec::len).sum::<usize>() <= MOST_POINTS {
         return paths;
     }
-    let pitch = 0.7 * width;
+    let pitch = width / 2.0;
     let cell = |offset: f64| (offset / pitch + 0.5) as usize;
     let columns = cell(area.width()) + 2;
     let mut inked = vec![false; columns * (cell(area.height()) + 2)];
@@ -60,8 +60,8 @@ mod tests {
     #[test]
     fn a_crowd_becomes_a_stroke_and_an_outlier_stays() {
         let area = Rect { left: 0.0, top: 0.0, right: 100.0, bottom: 100.0 };
-        let crowd = (0..7000).map(|index| vec![[f64::from(index) / 100.0, 14.0]]);
-        let strokes = by_coverage(crowd.chain([vec![[91.0, 70.0]]]).collect(), area, 10.0);
-        assert_eq!(strokes, [[[0.0, 14.0], [70.0, 14.0]], [[91.0, 70.0]; 2]]);
+        let crowd = (0..7000).map(|index| vec![[f64::from(index) / 100.0, 15.0]]);
+        let strokes = by_coverage(crowd.chain([vec![[91.0, 69.0]]]).collect(), area, 10.0);
+        assert_eq!(strokes, [[[0.0, 15.0], [70.0, 15.0]], [[90.0, 70.0]; 2]]);
     }
 }

@@ -81,8 +81,8 @@ fn unnamed_series_and_missing_rules_have_no_legend_entry() {
     let bare = chart().line("", vec![(0.0, 0.0), (1.0, 1.0)]);
     let ruled = bare.clone().vertical("a", f64::NAN).horizontal("b", f64::INFINITY);
     assert_eq!(ruled.to_svg(), bare.to_svg());
-    assert!(!bare.to_svg().unwrap().contains("height=\"364\""));
-    assert!(bare.vertical("a", 0.5).to_svg().unwrap().contains("height=\"364\""));
+    let labels = |chart: Chart| texts(&chart.to_svg().unwrap()).len();
+    assert_eq!(labels(bare.clone().vertical("a", 0.5)), labels(bare) + 1);
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub enum Error {
     BelowChance { detection_rate: Probability, false_alarm_rate: Probability },
     #[error(
         "a false-alarm rate of {false_alarm_rate} at confidence {confidence} needs {needed} noise \
-         windows, but there are {count}, which support a rate of {supported:.2e} or more"
+         windows, but there are {count}, which support a rate of {supported} or more"
     )]
     TooFewNoiseWindows {
         count: usize,

@@ -40,7 +40,7 @@ pub use normal::{inverse_q, inverse_q_into, log_q, log_q_into, q, q_into};
 pub use quadratic::GaussianQuadratic;
 pub use roc::{Roc, RocPoint, auc};
 pub use roots::invert_decreasing;
-pub use sigdet_core::{Error as CoreError, Field, Probability, Scorer, Shape, Windows};
+pub use sigdet_core::{Error as CoreError, Field, Probability, Random, Scorer, Shape, Windows};
 pub use textbook::{Integration, Statistic, Target, TextbookDetector};
 pub use thresholds::{
     alarms_allowed, noise_windows_needed, order_statistic_rank, order_statistic_threshold,

@@ -50,7 +50,7 @@ impl GaussianQuadratic {
         self.scale * self.terms.iter().map(Term::variance).sum::<f64>().sqrt()
     }
 
-    /// The probability of exceeding `x`, to about 1e-10 relative however small it is.
+    /// The probability of exceeding `x`, to about 1e-9 relative however small it is.
     pub fn tail(&self, x: f64) -> f64 {
         self.tails(x).upper
     }

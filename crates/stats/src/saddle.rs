@@ -44,28 +44,24 @@ impl Term {
         gain * (self.mean() + 0.5 * self.linear.powi(2) * s * (1.0 + gain))
     }
 
-    /// Under the law reweighted by `exp(s X)`, `s X` is a new term plus a constant.
-    fn tilted(&self, s: f64) -> (Self, f64) {
+    /// The term that `s X` becomes, up to a constant, when the law is reweighted by `exp(s X)`.
+    fn tilted(&self, s: f64) -> Self {
         let gain = 1.0 / (1.0 - 2.0 * self.weight * s);
-        let linear = self.linear * s * gain;
-        let term = Self { weight: self.weight * s * gain, linear: linear * gain.sqrt(), ..*self };
-        (term, linear * linear * (1.0 - self.weight * s))
+        Self { linear: self.linear * s * gain * gain.sqrt(), ..self.scaled(s * gain) }
     }
 }
 
 /// The probability that the sum of the terms, which are of about unit scale, exceeds `x`.
 pub(crate) fn upper_tail(terms: &[Term], x: f64) -> f64 {
     let saddle = saddle_point(terms, x);
-    let cumulant = |term: &Term| {
-        let (shift, linear) = (-2.0 * term.weight * saddle, term.linear * saddle);
-        0.5 * (linear * (linear / (1.0 + shift)) - term.degrees * shift.ln_1p())
-    };
-    let chernoff_bound = (terms.iter().map(cumulant).sum::<f64>() - saddle * x).exp();
+    let log_gain = |term: &Term| -term.degrees * (-2.0 * term.weight * saddle).ln_1p();
+    let exponent = 0.5 * terms.iter().map(log_gain).sum::<f64>() + drift(terms, x, saddle).0;
+    let chernoff_bound = exponent.exp();
     // There is no saddle point beyond the end of the support.
     if !saddle.is_finite() || !chernoff_bound.is_normal() {
         return 0.0;
     }
-    let tilted: Vec<Term> = terms.iter().map(|term| term.tilted(saddle).0).collect();
+    let tilted: Vec<Term> = terms.iter().map(|term| term.tilted(saddle)).collect();
     // The saddle point is where the tilted mean of `s (X - x)` is one.
     let constant = 1.0 - tilted.iter().map(Term::mean).sum::<f64>();
     chernoff_bound * descend(&tilted, constant)
@@ -82,13 +78,32 @@ fn saddle_point(terms: &[Term], x: f64) -> f64 {
         if 2.0 * largest_weight * s >= 1.0 {
             return f64::NEG_INFINITY;
         }
-        let tilted = terms.iter().map(|term| term.tilted(s));
-        let mean: f64 = tilted.map(|(term, constant)| term.mean() + constant).sum();
-        1.0 + s * x - mean
+        1.0 - terms.iter().map(|term| term.tilted(s).mean()).sum::<f64>() - drift(terms, x, s).1
     };
     let guess = (2.0 / deviation).min(0.4 / largest_weight.abs());
     // The root finder may end a rounding error past the singularity.
     invert_decreasing(descent, 0.0, guess) * (1.0 - 8.0 * f64::EPSILON)
+}
+
+/// What `x` and the linear coefficients add to `K(s) - s x`, and `s` times its derivative.
+fn drift(terms: &[Term], x: f64, s: f64) -> (f64, f64) {
+    let (mut distance, mut value, mut slope) = (x, 0.0, 0.0);
+    for term in terms {
+        let gain = 1.0 / (1.0 - 2.0 * term.weight * s);
+        if gain < 0.5 {
+            // Near the top of a downward parabola `s` is huge, and must multiply only the
+            // distance from the vertex, or rounding would swamp the result.
+            let vertex = term.linear.powi(2) / (-4.0 * term.weight);
+            distance -= vertex;
+            value -= vertex * s * gain;
+            slope -= vertex * s * gain * gain;
+        } else {
+            let part = 0.5 * (term.linear * s).powi(2) * gain;
+            value += part;
+            slope += part * (1.0 + gain);
+        }
+    }
+    (value - s * distance, slope - s * distance)
 }
 
 /// Integrates `exp(K(s) + constant s) / (2 pi i (1 + s))` through its saddle point at zero,

@@ -57,8 +57,8 @@ pub fn order_statistic_threshold(
 
 /// Rounds up to three digits, so that a rate copied from a message is accepted.
 fn round_up(rate: f64) -> f64 {
-    let unit = 10_f64.powf(rate.log10().floor() - 2.0);
-    (rate / unit).ceil() * unit
+    let per_unit = 10_f64.powf(2.0 - rate.log10().floor());
+    (rate * per_unit).ceil() / per_unit
 }
 
 /// The largest count of alarms whose [`poisson_upper_bound`] is at most `expected`, which is the

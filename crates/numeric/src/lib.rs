@@ -16,4 +16,6 @@ pub use matrix::{Matrix, View, dot, root_mean_square};
 #[doc(hidden)]
 pub use pulp;
 pub use pulp::Simd;
+#[doc(hidden)]
+pub use vector::enable;
 pub use vector::{Real, Vector};

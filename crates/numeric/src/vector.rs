@@ -25,8 +25,15 @@ macro_rules! with_simd {
         }
     };
     (@enable $simd:ident, $body:expr) => {
-        $crate::Simd::vectorize($simd, #[inline(always)] || $body)
+        $crate::enable($simd, #[inline(always)] || $body)
     };
+}
+
+/// The bound makes the closure `FnOnce` itself. The shim for any other kind is not inlined.
+#[doc(hidden)]
+#[inline(always)]
+pub fn enable<R>(simd: impl Simd, kernel: impl FnOnce() -> R) -> R {
+    simd.vectorize(kernel)
 }
 
 /// `f32` or `f64`, with the instructions that a [`Vector`] of it is made from.

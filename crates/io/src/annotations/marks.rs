@@ -1,0 +1,215 @@
+//! Finds the times, the kind and the recording of each row of an annotation table.
+
+use sigdet_core::Span;
+
+use crate::error::{Fault, Result, fault, quoted, refuse};
+use crate::limits;
+use crate::table::{Heading, Row, Table, is_numeric};
+
+// Names of columns, the most telling first.
+const START: &[&str] = &[
+    "start",
+    "starttime",
+    "begintime",
+    "begin",
+    "onset",
+    "onsettime",
+    "tstart",
+    "tmin",
+    "xmin",
+    "from",
+];
+const POINT: &[&str] =
+    &["time", "times", "t", "timestamp", "peaktime", "seconds", "sec", "position"];
+const END: &[&str] = &[
+    "end",
+    "endtime",
+    "stop",
+    "stoptime",
+    "offset",
+    "offsettime",
+    "finish",
+    "tend",
+    "tstop",
+    "tmax",
+    "xmax",
+    "to",
+];
+const DURATION: &[&str] = &["duration", "dur", "deltatime", "length"];
+const KIND: &[&str] = &[
+    "label",
+    "labels",
+    "annotation",
+    "kind",
+    "class",
+    "type",
+    "trialtype",
+    "eventtype",
+    "calltype",
+    "species",
+    "symbol",
+    "event",
+    "description",
+    "name",
+    "text",
+    "tag",
+    "tags",
+];
+const FILE: &[&str] =
+    &["beginpath", "beginfile", "file", "filename", "path", "recording", "audiofile"];
+
+pub(super) struct Mark<'a> {
+    pub(super) span: Span,
+    /// Empty if the table has no such column, as is `file`.
+    pub(super) kind: &'a str,
+    pub(super) file: &'a str,
+}
+
+pub(super) fn is_header(cells: &[&str]) -> bool {
+    let names_times = |cell: &&str| {
+        let heading = Heading::new(cell);
+        heading.is(START) || heading.is(POINT)
+    };
+    !cells.iter().any(|cell| is_numeric(cell)) && cells.iter().any(names_times)
+}
+
+#[derive(Default)]
+struct Columns {
+    start: usize,
+    end: Option<usize>,
+    duration: Option<usize>,
+    kind: Option<usize>,
+    file: Option<usize>,
+    /// Raven counts times across a sequence of files, and gives here the start within one.
+    file_offset: Option<usize>,
+}
+
+pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<String>) -> Result<Vec<Mark<'a>>> {
+    let columns =
+        if table.headings.is_some() { by_name(table, notes)? } else { by_position(table)? };
+    if let Some(row) =
+        rows(table).next().filter(|row| row.cell(columns.start).matches(':').count() == 1)
+    {
+        notes.push(format!(
+            "took times such as {} as minutes and seconds",
+            quoted(row.cell(columns.start))
+        ));
+    }
+    let mut marks = Vec::new();
+    for row in rows(table) {
+        limits::check(marks.len() + 1, limits::ROWS, "marks")?;
+        if table.headings.is_some() && row.cells.len() > table.width {
+            return Err(table.ragged(row.cells[0], row.cells.len()));
+        }
+        let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
+        marks.push(Mark {
+            span: span(table, &row, &columns)?,
+            kind: text(columns.kind),
+            file: text(columns.file),
+        });
+    }
+    Ok(marks)
+}
+
+/// Leaves out the line of frequencies that Audacity may write below a label.
+fn rows<'a>(table: &'a Table) -> impl Iterator<Item = Row<'a>> {
+    table.rows().filter(|row| row.cell(0) != "\\")
+}
+
+fn by_name(table: &Table, notes: &mut Vec<String>) -> Result<Columns> {
+    let Some(start) = table.find(&[START, POINT].concat())? else {
+        refuse!(
+            "no column gives the times; name them \"start\" and \"end\" (in seconds), where the \
+             header has {}",
+            table.names(0..table.width)
+        );
+    };
+    let mut columns = Columns {
+        start,
+        end: table.find(END)?,
+        duration: table.find(DURATION)?,
+        kind: table.find(KIND)?,
+        file: table.find(FILE)?,
+        file_offset: table.find(&["fileoffset"])?,
+    };
+    let is_known = |heading: &Heading| heading.is(FILE) || heading.is(&["view", "channel"]);
+    let mut others = table.data_columns();
+    others.retain(|&column| column != start && !table.heading(column).is_some_and(is_known));
+    if let (None, &[only]) = (columns.kind, &table.word_columns(&others)[..]) {
+        columns.kind = Some(only);
+    }
+    others.retain(|&column| Some(column) != columns.kind);
+    if columns.end.or(columns.duration).is_none() && !others.is_empty() {
+        notes.push(format!(
+            "took the marks as points, since none of {} is named \"end\" or \"duration\"",
+            table.names(others)
+        ));
+    }
+    Ok(columns)
+}
+
+/// Audacity's layout, `start end label`, of which the end and the label may be absent.
+fn by_position(table: &Table) -> Result<Columns> {
+    let first = rows(table).next();
+    let has_time = |column| first.as_ref().is_some_and(|row| is_numeric(row.cell(column)));
+    if first.is_none() {
+        refuse!(
+            "there is no table; for a recording without events, give just the header start,end"
+        );
+    }
+    // Only Audacity's tabs vouch for a third number being a label.
+    if has_time(2) && !table.is_tab_separated() {
+        refuse!(
+            "it is not evident which columns are the times; add a header such as start,end,label"
+        );
+    }
+    Ok(match has_time(1) {
+        true => Columns { end: Some(1), kind: Some(2), ..Columns::default() },
+        false => Columns { kind: Some(1), ..Columns::default() },
+    })
+}
+
+fn span(table: &Table, row: &Row, columns: &Columns) -> Result<Span> {
+    let place = |fault: Fault, column| fault.at(table.place(row.cells[0], column));
+    let time =
+        |column| seconds(table, row.cell(column), column).map_err(|it| place(it, Some(column)));
+    let start = time(columns.start)?;
+    let end = match (columns.end, columns.duration) {
+        (Some(end), _) => time(end)?,
+        (None, Some(duration)) => start + time(duration)?,
+        (None, None) => start,
+    };
+    if end < start {
+        let remedy = "if the second time is a duration, name its column \"duration\"";
+        return Err(place(
+            fault!("the mark ends at {end} s, before it starts at {start} s; {remedy}"),
+            None,
+        ));
+    }
+    if end < 0.0 {
+        return Err(place(fault!("the mark ends at {end} s, before the recording starts"), None));
+    }
+    Ok(match columns.file_offset.map(time).transpose()? {
+        Some(offset) if offset != start => Span { start: offset, end: offset + (end - start) },
+        _ => Span { start, end },
+    })
+}
+
+fn seconds(table: &Table, cell: &str, column: usize) -> Result<f64> {
+    /// Three centuries, which keeps sums of times finite.
+    const LATEST: f64 = 1e10;
+    if let Some(seconds) = table.decimal.clock(cell) {
+        return Ok(seconds);
+    }
+    let Some(number) = table.decimal.real(cell).filter(|number| number.is_finite()) else {
+        return Err(table.not_a(cell, "time in seconds or h:mm:ss"));
+    };
+    let Some(per_second) = table.heading(column).map_or(Some(1.0), Heading::units_per_second)
+    else {
+        refuse!("the column's unit is not one of time; convert it to seconds");
+    };
+    match number / per_second {
+        seconds if seconds.abs() < LATEST => Ok(seconds),
+        _ => refuse!("{} is not a time from the start of a recording", quoted(cell)),
+    }
+}

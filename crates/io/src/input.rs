@@ -1,0 +1,126 @@
+//! The bytes of a file, which any thread may read at any place.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::error::{Fault, Result, fault, refuse};
+use crate::limits::{self, FILE_BYTES};
+
+pub(crate) enum Input {
+    File { file: File, len: u64 },
+    Memory(Vec<u8>),
+}
+
+impl Input {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            refuse!("this is a folder; name a file in it");
+        }
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() {
+            Ok(Self::File { file, len: metadata.len() })
+        } else {
+            // A pipe can be read only once.
+            read_to_end(file, FILE_BYTES).map(Self::Memory)
+        }
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        match self {
+            Self::File { len, .. } => *len,
+            Self::Memory(bytes) => bytes.len() as u64,
+        }
+    }
+
+    /// Refuses a header's claim that there are `count` bytes at `offset`, if there are not.
+    pub(crate) fn require(&self, offset: u64, count: u64) -> Result<()> {
+        let found = self.len().saturating_sub(offset);
+        if count > found || offset > self.len() {
+            return Err(truncated(count, found).at(format_args!("byte {offset}")));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        self.require(offset, buffer.len() as u64)?;
+        match self {
+            Self::File { file, .. } => read_exact_at(file, buffer, offset)
+                .map_err(|error| fault!("byte {offset}: {error}"))?,
+            Self::Memory(bytes) => {
+                buffer.copy_from_slice(&bytes[offset as usize..][..buffer.len()])
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn array_at<const N: usize>(&self, offset: u64) -> Result<[u8; N]> {
+        let mut bytes = [0; N];
+        self.read_at(offset, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn bytes_at(&self, offset: u64, count: usize) -> Result<Vec<u8>> {
+        self.require(offset, count as u64)?;
+        let mut bytes = limits::zeros(count)?;
+        self.read_at(offset, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
+        const PIECE: usize = 1 << 22;
+        match self {
+            Self::Memory(bytes) => Ok(bytes),
+            Self::File { len, .. } if len > FILE_BYTES => Err(too_large()),
+            Self::File { len, .. } => {
+                let mut bytes = limits::zeros(usize::try_from(len).map_err(|_| too_large())?)?;
+                let pieces = bytes.par_chunks_mut(PIECE).enumerate();
+                pieces
+                    .try_for_each(|(index, piece)| self.read_at((index * PIECE) as u64, piece))?;
+                Ok(bytes)
+            }
+        }
+    }
+}
+
+/// Reads a pipe or a decompressor whose size is unknown, or not to be trusted.
+pub(crate) fn read_to_end(reader: impl Read, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub(crate) fn truncated(claimed: u64, found: u64) -> Fault {
+    fault!(
+        "{claimed} bytes should follow, but there are {found}; the file is truncated or corrupt, \
+         so copy or save it again"
+    )
+}
+
+pub(crate) fn too_large() -> Fault {
+    fault!(
+        "the data exceed the limit of {FILE_BYTES} bytes for a file that is read whole; split it, \
+         or save it as NPY"
+    )
+}
+
+#[cfg(unix)]
+fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+}
+
+#[cfg(windows)]
+fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    use std::os::windows::fs::FileExt;
+    let mut done = 0;
+    while done < buffer.len() {
+        match file.seek_read(&mut buffer[done..], offset + done as u64)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            count => done += count,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Recordings in text tables: a column for each channel, and perhaps one of times.
+
+use super::sources::Series;
+use super::{Channel, Contents, check_channel_count};
+use crate::error::{Result, counted};
+use crate::table::{Gaps, Selection, Table};
+
+pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
+    let table = Table::new(bytes, |_| false)?;
+    let mut notes = table.notes.clone();
+    let time = time_column(&table, &mut notes);
+    let mut columns = table.data_columns();
+    columns.retain(|&column| Some(column) != time);
+    let words = table.word_columns(&columns);
+    if !words.is_empty() && words.len() < columns.len() {
+        columns.retain(|column| words.binary_search(column).is_err());
+        notes.push(format!("left out columns that are not samples: {}", table.names(words)));
+    }
+    if !columns.is_empty() {
+        check_channel_count(columns.len())?;
+    }
+
+    // Where rows are timed or numbered, an empty one is not a sample.
+    let gaps = if columns.len() < table.width { Gaps::InCells } else { Gaps::InCellsAndRows };
+    let selection = Selection { columns, paired: false };
+    let loaded = table.load(&selection, time.as_slice(), gaps)?;
+    if loaded.empty_rows > 0 {
+        notes.push(format!("took {} as missing samples", counted(loaded.empty_rows, "empty row")));
+    }
+    let rate = time.and_then(|column| rate(&table, column, &loaded.texts[0], &mut notes));
+    let channel =
+        |&column: &usize| Channel { name: table.heading(column).map(|it| it.name.clone()), rate };
+    let channels = selection.columns.iter().map(channel).zip(Series::columns_of(loaded.numbers));
+    Ok(Contents { channels: channels.collect(), notes })
+}
+
+/// The column named as time, or a first column without a name that rises evenly.
+fn time_column(table: &Table, notes: &mut Vec<String>) -> Option<usize> {
+    let named =
+        (0..table.width).find(|&column| table.heading(column).is_some_and(|it| it.is_time()));
+    if named.is_some() || table.width == 1 || table.heading(0).is_some_and(|it| !it.key.is_empty())
+    {
+        return named;
+    }
+    let times: Vec<f64> =
+        table.first_rows().map(|row| time(table, row.cell(0))).collect::<Option<_>>()?;
+    // Fewer rows rise evenly by chance.
+    even_step(&times).filter(|_| times.len() >= 4)?;
+    if table.headings.is_none() {
+        notes.push(
+            "took the first column as times or row numbers, since it rises evenly".to_owned(),
+        );
+    }
+    Some(0)
+}
+
+fn time(table: &Table, cell: &str) -> Option<f64> {
+    // Of a date and a time, the time is enough until midnight.
+    table.decimal.real(cell).or_else(|| table.decimal.clock(cell.rsplit([' ', 'T']).next()?))
+}
+
+fn rate(table: &Table, column: usize, cells: &[&str], notes: &mut Vec<String>) -> Option<f64> {
+    let times: Option<Vec<f64>> = cells.iter().map(|cell| time(table, cell)).collect();
+    let heading = table.heading(column).filter(|heading| !heading.unit.is_empty());
+    let unit = match heading {
+        _ if cells.first()?.contains(':') => Some(Some(1.0)),
+        Some(heading) => heading.units_per_second().map(Some),
+        None => Some(None),
+    };
+    let (Some(times), Some(units_per_second)) = (times, unit) else {
+        notes.push(
+            "the times are not all in a known form or unit, so they give no sample rate".to_owned(),
+        );
+        return None;
+    };
+    rate_of_times(&times, units_per_second, notes)
+}
+
+/// The sample rate that evenly spaced times give. Without a unit, fractions are taken as seconds.
+pub(super) fn rate_of_times(
+    times: &[f64],
+    units_per_second: Option<f64>,
+    notes: &mut Vec<String>,
+) -> Option<f64> {
+    let Some((step, jitter)) = even_step(times) else {
+        notes.push(
+            "the times are not evenly spaced, so they give no sample rate; with --rate, the rows \
+             are taken as evenly spaced"
+                .to_owned(),
+        );
+        return None;
+    };
+    if units_per_second.is_none() && times.iter().all(|time| time.fract() == 0.0) {
+        // Whole numbers may as well be milliseconds or row numbers.
+        return None;
+    }
+    let rate = units_per_second.unwrap_or(1.0) / step;
+    // Times are rounded when written; a whole rate within their precision is the true one.
+    let precision = 2.0 * jitter / (step * (times.len() - 1) as f64) + 1e-9;
+    let rate = if (rate.round() / rate - 1.0).abs() <= precision { rate.round() } else { rate };
+    (rate.is_normal()).then(|| {
+        notes.push(format!("took the sample rate, {rate} Hz, from the times"));
+        rate
+    })
+}
+
+/// The step of times that rise evenly, and their largest departure from it.
+fn even_step(times: &[f64]) -> Option<(f64, f64)> {
+    let (first, last) = (times.first()?, times.last()?);
+    let step = (last - first) / (times.len() - 1) as f64;
+    let departures =
+        times.iter().enumerate().map(|(index, time)| (time - first - index as f64 * step).abs());
+    let jitter = departures.max_by(f64::total_cmp)?;
+    // One missing row puts some time about half a step off, or more.
+    (step.is_finite() && jitter < 0.4 * step).then_some((step, jitter))
+}

@@ -1,0 +1,104 @@
+//! Finds a table's separator and decimal mark.
+
+use super::cursor::{self, Cursor, SPACES};
+use super::number::{Decimal, is_numeric};
+use crate::error::{Fault, Result, fault, quoted};
+
+/// In order of preference: the later ones are more likely to occur within a cell.
+const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', SPACES];
+
+/// Leaves a table of one column whole, spaces and commas included.
+const ONE_COLUMN: u8 = b'\t';
+
+/// The first separator that splits about as many lines into numbers as any other does.
+pub(super) fn separator(opening: &[&str]) -> u8 {
+    let count = |test: &dyn Fn(&str) -> bool| opening.iter().filter(|line| test(line)).count();
+    let scores = SEPARATORS.map(|separator| count(&|line| splits_cleanly(line, separator)));
+    let lone_numbers = count(&|line| !line.contains(',') && is_numeric(line.trim()));
+    let best = scores.into_iter().fold(lone_numbers, usize::max);
+    if best == 0 {
+        // There is a header at most.
+        let last = opening.last().map_or(&[][..], |line| line.as_bytes());
+        return SEPARATORS.into_iter().find(|it| last.contains(it)).unwrap_or(ONE_COLUMN);
+    }
+    match SEPARATORS.into_iter().zip(scores).find(|&(_, score)| 2 * score > best) {
+        Some((b',', _)) if is_one_column_of_decimals(opening) => ONE_COLUMN,
+        Some((separator, _)) => separator,
+        None => ONE_COLUMN,
+    }
+}
+
+/// Whether the line's first cells include a number, and no numbers joined by another separator.
+fn splits_cleanly(line: &str, separator: u8) -> bool {
+    const ENOUGH: usize = 12;
+    let mut cursor = Cursor::new(line, separator);
+    if !line.as_bytes().contains(&separator) || !cursor.next_row() {
+        return false;
+    }
+    let cells: Vec<&str> = std::iter::from_fn(|| cursor.cell()).take(ENOUGH).collect();
+    let joins_numbers = |cell: &str| {
+        let parts = cell.split(SEPARATORS.map(char::from));
+        !is_numeric(cell) && parts.filter(|part| is_numeric(part)).nth(1).is_some()
+    };
+    cells.len() > 1
+        && cells.iter().any(|cell| is_numeric(cell))
+        && !cells.iter().any(|cell| joins_numbers(cell))
+}
+
+/// `12,5` may be two integers, but nobody writes those as `12,05` or `-0,5`, or under one name.
+fn is_one_column_of_decimals(opening: &[&str]) -> bool {
+    let is_number = |line: &&str| Decimal::Comma.real(line.trim()).is_some();
+    let (above, numbers) = opening.split_at(opening.iter().take_while(|it| !is_number(it)).count());
+    let gives_itself_away = |line: &&str| match line.trim().split_once(',') {
+        Some((whole, fraction)) => {
+            whole == "-0" || (fraction.len() > 1 && fraction.starts_with('0'))
+        }
+        None => false,
+    };
+    let is_decimal = match above.last() {
+        Some(header) if header.contains(',') => false,
+        Some(header) if !header.trim().contains(' ') => true,
+        _ => numbers.iter().any(gives_itself_away),
+    };
+    is_decimal && !numbers.is_empty() && numbers.iter().all(|line| is_numeric(line.trim()))
+}
+
+/// The mark of the first number that has one for certain. On a fault, also gives the cell.
+pub(super) fn decimal(body: &str, separator: u8) -> Result<Decimal, (&str, Fault)> {
+    let needed = if separator == b',' { b'"' } else { b',' };
+    if memchr::memchr(needed, body.as_bytes()).is_none() {
+        return Ok(Decimal::Point);
+    }
+    let mut doubtful = None;
+    for cell in cursor::rows(body, separator).flat_map(|row| row.cells) {
+        for (mark, decimal) in [('.', Decimal::Point), (',', Decimal::Comma)] {
+            if cell.contains(mark) && decimal.reads(cell) {
+                if !may_group_thousands(cell, mark) {
+                    return Ok(decimal);
+                } else if decimal == Decimal::Comma {
+                    doubtful.get_or_insert(cell);
+                }
+            }
+        }
+    }
+    match doubtful {
+        None => Ok(Decimal::Point),
+        // Spreadsheets use semicolons just where the comma is the decimal mark.
+        Some(_) if separator == b';' => Ok(Decimal::Comma),
+        Some(cell) => Err((
+            cell,
+            fault!(
+                "the comma in {} may mark decimals or thousands; save the numbers with decimal \
+                 points and no grouping",
+                quoted(cell)
+            ),
+        )),
+    }
+}
+
+fn may_group_thousands(cell: &str, mark: char) -> bool {
+    cell.trim_start_matches(['-', '+']).split_once(mark).is_some_and(|(high, low)| {
+        let digits = high.bytes().chain(low.bytes()).all(|byte| byte.is_ascii_digit());
+        digits && (1..=3).contains(&high.len()) && !high.starts_with('0') && low.len() == 3
+    })
+}

@@ -1,0 +1,45 @@
+use std::io::{self, Write};
+
+use super::require;
+
+/// Writes an array of `f64` with the given shape, the last axis varying fastest.
+pub fn write_npy(mut out: impl Write, values: &[f64], shape: &[usize]) -> io::Result<()> {
+    const PREFIX: &[u8] = b"\x93NUMPY\x01\x00";
+    let count = shape.iter().try_fold(1usize, |count, &axis| count.checked_mul(axis));
+    require(count == Some(values.len()) && shape.len() <= 64, "the shape does not fit the values")?;
+    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+    let axes: String = shape.iter().map(|axis| format!("{axis},")).collect();
+    let header = format!("{{'descr': '{order}f8', 'fortran_order': False, 'shape': ({axes}), }}");
+    // Spaces and a line end bring the data to a multiple of 64 bytes.
+    let before = PREFIX.len() + 2;
+    let width = (before + header.len() + 1).next_multiple_of(64) - before - 1;
+    let header = format!("{header:width$}\n");
+    out.write_all(&[PREFIX, &(header.len() as u16).to_le_bytes(), header.as_bytes()].concat())?;
+    out.write_all(bytemuck::cast_slice(values))?;
+    out.flush()
+}
+
+/// Writes one channel as 32-bit floats, unscaled. `rate` is in samples a second.
+pub fn write_wav(mut out: impl Write, samples: &[f64], rate: u32) -> io::Result<()> {
+    /// What the RIFF size counts besides the samples.
+    const OVERHEAD: u32 = 50;
+    const LARGEST: u32 = (u32::MAX - OVERHEAD) / 4;
+    require(samples.len() <= LARGEST as usize, "the samples do not fit the 4 GB of a WAV file")?;
+    require((1..=LARGEST).contains(&rate), "a WAV file cannot hold this sample rate")?;
+    let count = samples.len() as u32;
+    let (short, long) = (u16::to_le_bytes, u32::to_le_bytes);
+    let (float_tag, channels, frame_size, bits, extension) = (3, 1, 4, 32, 0);
+    let header = [
+        [&b"RIFF"[..], &long(OVERHEAD + 4 * count), b"WAVE"].concat(),
+        [&b"fmt "[..], &long(18), &short(float_tag), &short(channels), &long(rate)].concat(),
+        [&long(4 * rate)[..], &short(frame_size), &short(bits), &short(extension)].concat(),
+        [*b"fact", long(4), long(count), *b"data", long(4 * count)].concat(),
+    ];
+    out.write_all(&header.concat())?;
+    for piece in samples.chunks(1 << 14) {
+        let bytes: Vec<[u8; 4]> =
+            piece.iter().map(|&sample| (sample as f32).to_le_bytes()).collect();
+        out.write_all(bytes.as_flattened())?;
+    }
+    out.flush()
+}

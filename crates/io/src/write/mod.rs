@@ -1,0 +1,20 @@
+//! Writers. Each buffers its own output, and flushes it before it returns.
+
+mod binary;
+mod csv;
+mod events;
+mod output;
+
+pub use binary::{write_npy, write_wav};
+pub use csv::{write_annotations_csv, write_matrix_csv, write_table_csv, write_windows_csv};
+pub use events::{Event, EventFormat, EventWriter};
+pub use output::{OutputFile, check_output};
+
+/// Refuses arguments that do not describe a valid file.
+fn require(condition: bool, message: &str) -> std::io::Result<()> {
+    if condition {
+        Ok(())
+    } else {
+        Err(std::io::Error::new(std::io::ErrorKind::InvalidInput, message))
+    }
+}

@@ -20,6 +20,11 @@ impl Cholesky {
         solution
     }
 
+    /// The logarithm of the matrix's determinant.
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.0.L().diagonal().column_vector().iter().map(|pivot| pivot.ln()).sum::<f64>()
+    }
+
     /// The inverse of the matrix.
     pub fn inverse(&self) -> Matrix {
         View(self.0.inverse().as_ref()).to_matrix()
@@ -70,14 +75,42 @@ impl Eigen {
         Some(Self { values, vectors })
     }
 
+    /// The `count` leading principal axes, or all if there are fewer.
+    ///
+    /// Large matrices use subspace iteration, which settles the axes that stand out from the rest
+    /// and leaves the others approximate.
+    pub fn leading_axes(data: View<'_>, count: usize) -> Option<Self> {
+        const ITERATIONS: usize = 6;
+        let ((rows, columns), width) = (data.0.shape(), count + 8);
+        let all = if rows.min(columns) <= 4 * width {
+            Self::principal_axes(data)?
+        } else {
+            let start = Matrix::from_fn(width, rows, |a, b| ((a * rows + b) as f64).powi(2).sin());
+            let orthonormal =
+                |rows: Matrix| View(rows.t().0.qr().compute_thin_Q().transpose()).to_matrix();
+            let mut basis = orthonormal(start.view().times(data));
+            for _ in 0..ITERATIONS {
+                basis = orthonormal(basis.view().times(data.t()).view().times(data));
+            }
+            let within = Self::principal_axes(data.times(basis.t()).view())?;
+            Self { values: within.values, vectors: within.vectors.view().times(basis.view()) }
+        };
+        let kept: Vec<usize> = (0..count.min(all.values.len())).collect();
+        Some(all.select(&kept))
+    }
+
     /// Drops the pairs whose values are zero to rounding.
     pub fn without_null_space(self) -> Self {
         let largest = self.values.iter().fold(0.0, |largest, value| value.abs().max(largest));
         let floor = largest * f64::EPSILON * 16.0 * self.values.len() as f64;
         let kept: Vec<usize> =
             (0..self.values.len()).filter(|&pair| self.values[pair].abs() > floor).collect();
-        let values = kept.iter().map(|&pair| self.values[pair]).collect();
-        Self { values, vectors: self.vectors.select_rows(&kept) }
+        self.select(&kept)
+    }
+
+    fn select(&self, pairs: &[usize]) -> Self {
+        let values = pairs.iter().map(|&pair| self.values[pair]).collect();
+        Self { values, vectors: self.vectors.select_rows(pairs) }
     }
 }
 
@@ -111,6 +144,17 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn iteration_finds_the_axes_that_stand_out() {
+        let mut data = data(150, 200, 1.0);
+        data.rows_mut().for_each(|row| row[17] *= 5.0);
+        let exact = Eigen::principal_axes(data.view()).unwrap();
+        let leading = Eigen::leading_axes(data.view(), 2).unwrap();
+        assert_eq!(leading.values.len(), 2);
+        assert!((leading.values[0] / exact.values[0] - 1.0).abs() < 1e-4);
+        assert!(dot(leading.vectors.row(0), exact.vectors.row(0)).abs() > 0.9999);
     }
 
     #[test]

@@ -138,8 +138,17 @@ impl Job<'_> {
             #[inline(always)]
             move || {
                 if run == 1 {
-                    let stored = bytes.chunks(period).map_while(<[u8]>::first_chunk);
-                    values.iter_mut().zip(stored).for_each(|(to, from)| *to = value_of(from));
+                    // A stride that is known here vectorises, and stereo is the usual one.
+                    let pairs =
+                        if period == 2 * N { bytes.as_chunks().0.as_chunks::<2>().0 } else { &[] };
+                    values.iter_mut().zip(pairs).for_each(|(to, from)| *to = value_of(&from[0]));
+                    let stored =
+                        bytes[pairs.len() * period..].chunks(period).map_while(<[u8]>::first_chunk);
+                    values
+                        .iter_mut()
+                        .skip(pairs.len())
+                        .zip(stored)
+                        .for_each(|(to, from)| *to = value_of(from));
                     return;
                 }
                 for (values, bytes) in values.chunks_mut(run).zip(bytes.chunks(period)) {

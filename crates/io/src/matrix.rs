@@ -32,7 +32,8 @@ pub struct Matrix {
 
 /// Reads finite numbers from a text, NPY, NPZ or MAT file. There is at least one.
 ///
-/// Columns that a header names as an index, a time, a label or a group are left out.
+/// Under a header, columns of words and those named as an index, a time, a label or a group are
+/// left out.
 pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<Matrix, Error> {
     read(path, options).map_err(|fault| fault.in_file(path))
 }
@@ -43,8 +44,11 @@ fn read(path: &Path, options: &MatrixOptions) -> Result<Matrix> {
         let bytes = input.into_bytes()?;
         let table = Table::new(&bytes, |_| false)?;
         let mut columns = table.data_columns();
-        columns.retain(|&column| {
-            !table.heading(column).is_some_and(|it| it.is_time() || it.is(&["label", "group"]))
+        let words = table.word_columns(&columns);
+        columns.retain(|column| {
+            table.heading(*column).is_none_or(|it| {
+                !it.is_time() && !it.is(&["label", "group"]) && words.binary_search(column).is_err()
+            })
         });
         return Ok(table.load(&table.pair_up(columns)?, &[], Gaps::Refused)?.numbers);
     }

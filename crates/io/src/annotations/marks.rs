@@ -190,7 +190,10 @@ fn span(table: &Table, row: &Row, columns: &Columns) -> Result<Span> {
         return Err(place(fault!("the mark ends at {end} s, before the recording starts"), None));
     }
     Ok(match columns.file_offset.map(time).transpose()? {
-        Some(offset) if offset != start => Span { start: offset, end: offset + (end - start) },
+        // The offset has fewer decimals than the start.
+        Some(offset) if columns.file.is_some() && (offset - start).abs() > 1e-3 => {
+            Span { start: offset, end: offset + (end - start) }
+        }
         _ => Span { start, end },
     })
 }

@@ -122,12 +122,12 @@ fn wanted_kinds<'a>(
     if !label.is_empty() && kinds.iter().eq(&[""]) {
         refuse!("--label {} was given, but the marks have no labels", quoted(label));
     }
-    // Case matters where the file has the label as given: "A" and "a" are different heartbeats.
-    let is_exact = |kind: &&str| *kind == label || kind.replace("\"\"", "\"") == label;
-    let is_alike = |kind: &&str| kind.to_lowercase() == label.to_lowercase();
-    let has_exact = kinds.iter().any(is_exact);
-    let (wanted, others): (BTreeSet<&str>, BTreeSet<&str>) =
-        kinds.into_iter().partition(|kind| if has_exact { is_exact(kind) } else { is_alike(kind) });
+    let is_wanted = |kind: &&str| match label.chars().count() {
+        // "A" and "a" are different heartbeats, but "Call" and "call" are one word.
+        1 => *kind == label,
+        _ => kind.replace("\"\"", "\"").to_lowercase() == label.to_lowercase(),
+    };
+    let (wanted, others): (BTreeSet<&str>, BTreeSet<&str>) = kinds.into_iter().partition(is_wanted);
     if wanted.is_empty() && !others.is_empty() {
         notes.push(format!(
             "no mark is labelled {}; the labels are {}",
@@ -152,8 +152,11 @@ fn keep_one_recording(
     let best = files.iter().map(|file| likeness(file)).max().unwrap_or(0);
     let closest: Vec<&str> = files.iter().copied().filter(|file| likeness(file) == best).collect();
     match closest[..] {
-        [file] if best > 0 => marks.retain(|mark| mark.file == file),
-        [file] if !file.is_empty() && name.is_some() => {
+        [file] if files.len() > 1 => {
+            let others = marks.extract_if(.., |mark| mark.file != file).count();
+            notes.push(format!("left out {} not on {}", counted(others, "mark"), quoted(file)));
+        }
+        [file] if best == 0 && !file.is_empty() && name.is_some() => {
             notes.push(format!("the marks name another recording, {}", quoted(file)));
         }
         [] | [_] => {}

@@ -20,7 +20,7 @@ use crate::format::{self, Format};
 use crate::limits;
 use crate::table::Heading;
 pub use raw::{RawFormat, RawStream};
-use sources::{Series, Storage};
+use sources::Series;
 
 /// What settles an ambiguous recording.
 #[derive(Clone, Debug, Default)]
@@ -138,9 +138,7 @@ fn pair_up(channels: &[(Channel, Series)]) -> Result<Vec<(Channel, Series)>> {
             refuse!("--iq needs the channels of a pair to have one sample rate");
         }
         let name = i.name.as_ref().zip(q.name.as_ref()).map(|(i, q)| format!("{i}/{q}"));
-        let storage = Storage::Paired(Box::new([real.clone(), imaginary.clone()]));
-        let series = Series { storage, field: Field::Complex, sample_count: real.sample_count };
-        Ok((Channel { name, rate: i.rate }, series))
+        Ok((Channel { name, rate: i.rate }, Series::paired(real, imaginary)))
     };
     pairs.iter().map(pair).collect()
 }

@@ -45,6 +45,21 @@ impl Series {
         })
     }
 
+    pub(super) fn paired(real: &Self, imaginary: &Self) -> Self {
+        let storage = match (&real.storage, &imaginary.storage) {
+            // Neighbours in a frame already lie as a complex sample does.
+            (Storage::Uncompressed(input, i), Storage::Uncompressed(_, q))
+                if i.run == 1
+                    && i.encoding == q.encoding
+                    && q.offset == i.offset + i.encoding.size() as u64 =>
+            {
+                Storage::Uncompressed(input.clone(), Strided { run: 2, ..*i })
+            }
+            _ => Storage::Paired(Box::new([real.clone(), imaginary.clone()])),
+        };
+        Self { storage, field: Field::Complex, sample_count: real.sample_count }
+    }
+
     fn read(&self, start: u64, values: &mut [f64]) -> Result<()> {
         let parts = self.field.values_per_sample();
         let count = values.len() / parts;

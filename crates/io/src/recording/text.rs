@@ -27,6 +27,11 @@ pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
     if loaded.empty_rows > 0 {
         notes.push(format!("took {} as missing samples", counted(loaded.empty_rows, "empty row")));
     }
+    // A spreadsheet saves an empty cell of a lone column as a blank line.
+    if table.width == 1 && table.line_count() > loaded.numbers.rows {
+        let lines = counted(table.line_count() - loaded.numbers.rows, "line");
+        notes.push(format!("skipped {lines} without a sample; write NaN where one is missing"));
+    }
     let rate = time.and_then(|column| rate(&table, column, &loaded.texts[0], &mut notes));
     let channel =
         |&column: &usize| Channel { name: table.heading(column).map(|it| it.name.clone()), rate };

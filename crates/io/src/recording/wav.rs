@@ -66,11 +66,13 @@ fn find_chunks(input: &Input, notes: &mut Vec<String>) -> Result<(SampleFormat, 
             b"data" => {
                 let stated = long_size.filter(|&long| long > 0 && size == u64::from(u32::MAX));
                 let available = input.len() - start;
-                size =
-                    stated.unwrap_or(if is_complete { size } else { true_size(size, available) });
+                let is_sound = is_complete
+                    && size <= available
+                    && unclaimed_bytes(input, start, size).is_none();
+                size = stated.unwrap_or(if is_sound { size } else { true_size(size, available) });
                 data = Some((start, size));
                 input.require(start, size)?;
-                notes.extend(unclaimed_bytes(input, chunk_end(input, start, size)));
+                notes.extend(unclaimed_bytes(input, start, size));
             }
             [0, 0, 0, 0] => {
                 refuse!("byte {offset}: a chunk should begin here; the WAV file is corrupt")
@@ -97,7 +99,8 @@ fn chunk_end(input: &Input, start: u64, size: u64) -> u64 {
 }
 
 /// A recorder that loses power leaves a header that is behind its data.
-fn unclaimed_bytes(input: &Input, end: u64) -> Option<String> {
+fn unclaimed_bytes(input: &Input, start: u64, size: u64) -> Option<String> {
+    let end = chunk_end(input, start, size);
     let next: [u8; 8] = input.array_at(end).ok()?;
     let is_chunk =
         next[..3].iter().all(|byte| byte.is_ascii_alphanumeric() || b"_ ".contains(byte));

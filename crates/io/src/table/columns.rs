@@ -50,7 +50,7 @@ impl Table<'_> {
                 || heading.key.starts_with("unnamed")
                 // These may also name samples, so the values must bear them out.
                 || (heading.is(&["x", "n", "no", "nr", "sample", "samples", "samplenumber"])
-                    && self.counts_rows(column))
+                    && column == 0 && self.counts_rows(column))
         };
         let is_data = |&column: &usize| {
             self.width == 1 || !self.heading(column).is_some_and(|it| is_index(column, it))
@@ -59,7 +59,7 @@ impl Table<'_> {
     }
 
     /// Whether the column begins 0, 1, 2 or 1, 2, 3.
-    pub(crate) fn counts_rows(&self, column: usize) -> bool {
+    fn counts_rows(&self, column: usize) -> bool {
         self.first_rows().nth(2).is_some()
             && counts_up(self.first_rows().map(|row| self.decimal.real(row.cell(column))))
     }

@@ -4,6 +4,10 @@
 
 use memchr::{memchr, memchr_iter, memchr2};
 
+use super::short_decimal;
+use crate::limits;
+use crate::matrix::is_usable;
+
 /// As a separator, a space stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
 
@@ -58,14 +62,19 @@ impl<'a> Cursor<'a> {
         Some(cell.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or(cell))
     }
 
-    /// The next cell if it is a bare number that `accept` takes; if not, the cursor stays.
+    /// The next cell if it is a bare, finite number; if not, the cursor stays.
     #[inline(always)]
-    pub(super) fn number(&mut self, accept: impl Fn(f64) -> bool) -> Option<f64> {
+    pub(super) fn number(&mut self) -> Option<f64> {
         let rest = &self.text.as_bytes()[self.at..];
-        let (value, length) = fast_float2::parse_partial(rest).ok()?;
-        if !accept(value) || rest.get(length).is_some_and(|&byte| !self.ends_cell(byte)) {
-            return None;
-        }
+        let fills_cell =
+            |&(_, length): &(f64, usize)| rest.get(length).is_none_or(|&byte| self.ends_cell(byte));
+        let (value, length) = match short_decimal::parse(rest).filter(fills_cell) {
+            Some(short) => short,
+            None => fast_float2::parse_partial(rest)
+                .ok()
+                .filter(fills_cell)
+                .filter(|it| is_usable(it.0))?,
+        };
         self.at += length;
         self.leave_cell();
         Some(value)
@@ -147,7 +156,7 @@ pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
         while cursor.next_row() {
             let onward = cursor.rest();
             let mut all = std::iter::from_fn(|| cursor.cell());
-            let mut cells: Vec<&str> = all.by_ref().take(crate::limits::COLUMNS + 1).collect();
+            let mut cells: Vec<&str> = all.by_ref().take(limits::COLUMNS + 1).collect();
             all.for_each(drop);
             while cells.pop_if(|cell| cell.is_empty()).is_some() {}
             if !cells.is_empty() {

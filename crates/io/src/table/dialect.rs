@@ -10,15 +10,15 @@ const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', SPACES];
 /// Leaves a table of one column whole, spaces and commas included.
 const ONE_COLUMN: u8 = b'\t';
 
-/// The first separator that splits about as many lines into numbers as any other does.
-pub(super) fn separator(opening: &[&str]) -> u8 {
+/// The first separator that splits about as many of the `opening` lines into numbers as any other does.
+pub(super) fn separator(text: &str, opening: &[&str]) -> u8 {
     let count = |test: &dyn Fn(&str) -> bool| opening.iter().filter(|line| test(line)).count();
     let scores = SEPARATORS.map(|separator| count(&|line| splits_cleanly(line, separator)));
     let lone_numbers = count(&|line| !line.contains(',') && is_numeric(line.trim()));
     let best = scores.into_iter().fold(lone_numbers, usize::max);
     if best == 0 {
-        // There is a header at most.
-        let last = opening.last().map_or(&[][..], |line| line.as_bytes());
+        // There is a header at most, which may be a comment.
+        let last = opening.last().unwrap_or(&text).as_bytes();
         return SEPARATORS.into_iter().find(|it| last.contains(it)).unwrap_or(ONE_COLUMN);
     }
     match SEPARATORS.into_iter().zip(scores).find(|&(_, score)| 2 * score > best) {
@@ -28,7 +28,7 @@ pub(super) fn separator(opening: &[&str]) -> u8 {
     }
 }
 
-/// Whether the line's first cells include a number, and no numbers joined by another separator.
+/// Whether the line splits into numbers, rather than into numbers joined by another separator.
 fn splits_cleanly(line: &str, separator: u8) -> bool {
     const ENOUGH: usize = 12;
     let mut cursor = Cursor::new(line, separator);
@@ -40,9 +40,10 @@ fn splits_cleanly(line: &str, separator: u8) -> bool {
         let parts = cell.split(SEPARATORS.map(char::from));
         !is_numeric(cell) && parts.filter(|part| is_numeric(part)).nth(1).is_some()
     };
-    cells.len() > 1
-        && cells.iter().any(|cell| is_numeric(cell))
-        && !cells.iter().any(|cell| joins_numbers(cell))
+    let clean = cells.iter().take_while(|cell| !joins_numbers(cell)).count();
+    let numbers = cells[..clean].iter().filter(|cell| is_numeric(cell)).count();
+    // After a start and an end, a label may hold anything.
+    numbers > 1 || (numbers == 1 && clean > 1 && clean == cells.len())
 }
 
 /// `12,5` may be two integers, but nobody writes those as `12,05` or `-0,5`, or under one name.

@@ -71,6 +71,13 @@ impl Heading {
         self.key.replace(|letter: char| letter.is_ascii_digit(), "")
     }
 
+    /// The two parts of a name such as `s12`. Neither `t-3` nor `0.25` is one.
+    pub(crate) fn numbered(&self) -> Option<(&str, u32)> {
+        let prefix = self.name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let number = self.name[prefix.len()..].parse().ok()?;
+        (!prefix.ends_with(['-', '.', ','])).then_some((prefix, number))
+    }
+
     /// Whether it names a real (0) or an imaginary (1) part, and the rest of the name: `q3`,
     /// `im_3` and `s3.imag` are imaginary.
     pub(super) fn complex_part(&self) -> Option<(usize, String)> {
@@ -94,7 +101,7 @@ pub(super) fn is_unit(cell: &str) -> bool {
             || units_per_second(&lower).is_some()
             || matches!(
                 &*lower,
-                "v" | "mv" | "uv" | "µv" | "volt" | "volts" | "hz" | "pa" | "samples"
+                "-" | "v" | "mv" | "uv" | "µv" | "volt" | "volts" | "hz" | "pa" | "samples"
             ))
 }
 

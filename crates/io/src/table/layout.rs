@@ -79,7 +79,7 @@ fn is_words(row: &Row) -> bool {
 }
 
 fn is_units(row: &Row) -> bool {
-    is_words(row) && row.cells.iter().any(|cell| is_unit(cell))
+    row.cells.iter().any(|cell| is_unit(cell)) && numbers(row) == 0
 }
 
 /// Whether a row's numbers begin where those of the data do, and are at least half as many.

@@ -190,7 +190,7 @@ impl<'a> Plan<'a> {
         let has_points = self.table.decimal == Decimal::Point;
         for (column, &role) in self.roles.iter().enumerate() {
             if let (Role::Real(slot), true) = (role, has_points)
-                && let Some(value) = cursor.number(is_usable)
+                && let Some(value) = cursor.number()
             {
                 row[slot] = value;
                 continue;

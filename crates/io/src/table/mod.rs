@@ -8,6 +8,7 @@ mod heading;
 mod layout;
 mod load;
 mod number;
+mod short_decimal;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -42,7 +43,7 @@ impl<'a> Table<'a> {
             refuse!("the file is empty");
         }
         let lines = opening_lines(&text);
-        let separator = dialect::separator(&lines);
+        let separator = dialect::separator(&text, &lines);
         let end = lines.last().map_or(0, |line| offset_within(&text, line) + line.len());
         let opening = cursor::rows(&text, separator).take(OPENING_LINES);
         let rows: Vec<Row> =
@@ -82,6 +83,11 @@ impl<'a> Table<'a> {
         self.rows().take((OPENING_CELLS / self.width.max(1)).clamp(4, OPENING_LINES))
     }
 
+    /// The lines from the first row of data to the last, blank ones included.
+    pub(crate) fn line_count(&self) -> usize {
+        cursor::count_line_ends(self.body()) + 1
+    }
+
     pub(crate) fn is_tab_separated(&self) -> bool {
         self.separator == b'\t'
     }
@@ -104,7 +110,12 @@ impl<'a> Table<'a> {
             |letter: char| matches!(letter, ',' | '.' | '\'') || letter.is_whitespace();
         let remedy = match self.decimal {
             _ if cell.is_empty() => return fault!("the cell is empty, but a {wanted} is needed"),
-            _ if Decimal::Point.real(&cell.replace(is_grouping, "")).is_none() => "",
+            _ if !Decimal::Point
+                .real(&cell.replace(is_grouping, ""))
+                .is_some_and(f64::is_finite) =>
+            {
+                ""
+            }
             Decimal::Point => "; this table has decimal points, and thousands must not be grouped",
             Decimal::Comma => "; this table has decimal commas, and thousands must not be grouped",
         };

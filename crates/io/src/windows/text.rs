@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use super::labels::Categories;
 use super::{Draft, WindowOptions, column_at};
 use crate::error::{Result, fault, quoted, refuse};
-use crate::table::{Gaps, Heading, Table, is_missing};
+use crate::table::{Gaps, Heading, Table, is_missing, is_numeric};
 
 /// Names of the label column, the most telling first.
 const LABEL_KEYS: &[&str] = &["label", "labels", "class", "target"];
 
 pub(super) fn read(bytes: &[u8], options: &WindowOptions) -> Result<Draft> {
     let given = options.label_column.as_deref();
-    let given_name = given.filter(|name| column_at(name, usize::MAX).is_none());
+    let given_name = given.filter(|name| !is_numeric(name) && column_at(name, 1).is_none());
     // "class" and "target" may be labels themselves, so they do not mark a header.
     let names_labels = |cell: &&str| {
         let name = cell.trim_start_matches(['#', '%', ' ']);
@@ -33,6 +33,9 @@ pub(super) fn read(bytes: &[u8], options: &WindowOptions) -> Result<Draft> {
             "left out columns that are not samples: {}",
             table.names(strays.clone())
         ));
+    }
+    if put_in_order(&table, &mut columns) {
+        notes.push("put the samples in the order of their columns' numbers".to_owned());
     }
     // pandas numbers columns that have no names.
     let has_names = table.headings.iter().flatten().any(|it| it.name.contains(char::is_alphabetic));
@@ -77,6 +80,18 @@ fn label_column(table: &Table, given: Option<&str>) -> Result<Option<usize>> {
         ),
         column => Ok(column),
     }
+}
+
+/// Undoes an order such as `s1, s10, s2`, which sorting by name leaves. Says if there was one.
+fn put_in_order(table: &Table, columns: &mut [usize]) -> bool {
+    let numbered = |&column: &usize| table.heading(column)?.numbered();
+    let names: Vec<(&str, u32)> = columns.iter().map_while(numbered).collect();
+    let is_series = names.len() == columns.len() && names.iter().all(|name| name.0 == names[0].0);
+    let is_shuffled = is_series && !names.is_sorted();
+    if is_shuffled {
+        columns.sort_by_key(numbered);
+    }
+    is_shuffled
 }
 
 /// Columns such as `file` or `snr` beside `s0, s1, ...`: the ones outside any numbered series that

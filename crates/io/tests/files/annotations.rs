@@ -1,0 +1,129 @@
+use sigdet_core::Span;
+use sigdet_io::*;
+
+use crate::support::*;
+
+const RAVEN: &str = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)";
+
+fn times(spans: &[Span]) -> Vec<(f64, f64)> {
+    spans.iter().map(|span| (span.start, span.end)).collect()
+}
+
+fn read(text: &str, options: &AnnotationOptions) -> Result<Annotations, Error> {
+    with_file("marks.txt", text, |path| read_annotations(path, options))
+}
+
+#[test]
+fn spans_are_read_in_every_usual_form() {
+    for text in [
+        "start,end\n1.5,2\n3661.25,3662\n",
+        "Night 3\n\nSTOP;Onset;\n2;1,5;\n3662;3661,25;\n;;\n",
+        ",onset_s,offset_s,note\n0,1.5,2,\"a, \"\"b\"\"\nc\"\n1,3661.25,3662\n",
+        "onset\tduration\n1.5\t0.5\n3661.25\t0.75\n",
+        "start,end\n0:00:01.5,0:00:02\n1:01:01.25,01:01:02\n",
+        "start,end\n0:01.5,0:02\n61:01.25,61:02\n",
+        "Start (ms),End (ms)\n1500,2000\n3661250,3662000\n",
+        "start,end\nms,ms\n1500,2000\n3661250,3662000\n",
+        "\"Begin.Time..s.\" \"End.Time..s.\"\n\"1\" 1.5 2\n\"2\" 3661.25 3662\n",
+        "# start end\n1.5 2\n3661.25 3662\n",
+        "1.5,2\n3661.25,3662\n",
+        "1.5\t2\tstart\n3661.25\t3662\t\n",
+        "1,500000\t2,000000\t\"\n3661,250000\t3662,000000\t\"\n",
+        "1.5\t2\t3, 4 or 5\n3661.25\t3662\t6 7\n",
+    ] {
+        let events = marks(text).unwrap_or_else(|error| panic!("{error}\n{text}")).events;
+        assert_eq!(times(&events), [(1.5, 2.0), (3661.25, 3662.0)], "{text}");
+    }
+}
+
+#[test]
+fn points_are_read_and_audacitys_frequencies_are_not() {
+    for text in [
+        "time\n1.5\n4\n",
+        "1.5\n4\n",
+        "1.5,V\n4,V\n",
+        "1.5\t1.5\tcall\n\\\t200.0\t900.0\n4\t4\tcall\n\\\t-1\t-1\n",
+    ] {
+        assert_eq!(times(&marks(text).unwrap().events), [(1.5, 1.5), (4.0, 4.0)], "{text}");
+    }
+    assert_noted(&marks("start,fin\n1,2\n").unwrap().notes, "as points");
+}
+
+#[test]
+fn a_raven_selection_in_two_views_is_one_event() {
+    let rows = "1\tWaveform 1\t1\t1.5\t2\n1\tSpectrogram 1\t1\t1.5\t2\n\
+                2\tWaveform 1\t1\t3\t4\n2\tSpectrogram 1\t1\t3\t4\n";
+    assert_eq!(times(&marks(format!("{RAVEN}\n{rows}")).unwrap().events), [(1.5, 2.0), (3.0, 4.0)]);
+}
+
+#[test]
+fn marks_are_sorted_merged_and_limited_but_overlaps_stay() {
+    let mut read =
+        marks("start,end\n5,6\n1,2\n1.5,2.5\n1,2\n2.5,3\n9,10.5\n11,12\n-0.5,1\n").unwrap();
+    read.limit_to(10.0);
+    assert_eq!(
+        times(&read.events),
+        [(0.0, 1.0), (1.0, 2.0), (1.5, 2.5), (2.5, 3.0), (5.0, 6.0), (9.0, 10.0)]
+    );
+    for words in [
+        "sorted",
+        "merged 1 mark",
+        "dropped 1 mark past the end",
+        "short at the end",
+        "at the start",
+    ] {
+        assert_noted(&read.notes, words);
+    }
+}
+
+#[test]
+fn a_label_picks_one_kind() {
+    let text = "start,end,Species\n1,2,Owl\n3,4,a\n5,6,owl\n7,8,A\n";
+    let label = |label: &str| AnnotationOptions { label: Some(label.into()), recording: None };
+    let all = marks(text).unwrap();
+    assert_eq!((all.events.len(), all.others.len()), (4, 0));
+    assert_noted(&all.notes, "\"A\", \"Owl\", \"a\", \"owl\"; --label");
+    let owls = read(text, &label("owl")).unwrap();
+    assert_eq!(times(&owls.events), [(1.0, 2.0), (5.0, 6.0)]);
+    assert_eq!(times(&owls.others), [(3.0, 4.0), (7.0, 8.0)]);
+    assert_eq!(times(&read(text, &label("A")).unwrap().events), [(7.0, 8.0)]);
+    assert_noted(&read(text, &label("wren")).unwrap().notes, "no mark is labelled \"wren\"");
+    assert_refused(read("start,end\n1,2\n", &label("owl")), "no labels");
+}
+
+#[test]
+fn a_table_of_several_recordings_gives_the_marks_of_one() {
+    let on = |path: &str| AnnotationOptions { label: None, recording: Some(path.into()) };
+    let text = format!(
+        "{RAVEN}\tBegin Path\tFile Offset (s)\n1\tS\t1\t1\t2\tC:\\n\\a.wav\t1\n2\tS\t1\t63\t64\tC:\\n\\b.wav\t3\n"
+    );
+    assert_eq!(times(&read(&text, &on("night/b.flac")).unwrap().events), [(3.0, 4.0)]);
+    assert_refused(read(&text, &on("c.wav")), "several recordings");
+    assert_refused(marks(&text), "several recordings");
+}
+
+#[test]
+fn a_header_alone_is_no_events() {
+    for text in ["start,end", "start;end\r\n;\r\n", "# start,end\n", "A quiet night\ntime\n", RAVEN]
+    {
+        assert_eq!(marks(text).unwrap().events, [], "{text}");
+    }
+}
+
+#[test]
+fn doubtful_marks_are_refused() {
+    for (text, words) in [
+        ("", "empty"),
+        ("Dear reader\n", "no column gives the times"),
+        ("a,b\n1,2\n", "\"start\" and \"end\""),
+        ("start,end\n1,2\n5,4\n", "line 3: the mark ends at 4 s"),
+        ("start,end\n1,2\n3,\n", "line 3, column 2"),
+        ("start,end\n1,nan\n", "not a time"),
+        ("start,end\n0:75,2:00\n", "not a time"),
+        ("start,end\n1,5,2,5\n", "4 cells"),
+        ("start_sample,end_sample\n100,200\n", "convert it to seconds"),
+        ("0,1.5,2\n1,3.5,4\n", "add a header"),
+    ] {
+        assert_refused(marks(text), words);
+    }
+}

@@ -1,0 +1,83 @@
+use std::fmt::{Debug, Display};
+use std::path::Path;
+
+use proptest::test_runner::{Config, RngSeed};
+use sigdet_io::*;
+
+/// Writes a file called `name`, and reads it with `read`.
+pub(crate) fn with_file<T>(
+    name: &str,
+    bytes: impl AsRef<[u8]>,
+    read: impl FnOnce(&Path) -> T,
+) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    read(&path)
+}
+
+pub(crate) fn labelled() -> WindowOptions {
+    WindowOptions { labels_required: true, ..WindowOptions::default() }
+}
+
+pub(crate) fn matrix(name: &str, bytes: impl AsRef<[u8]>) -> Result<Matrix, Error> {
+    with_file(name, bytes, |path| read_matrix(path, &MatrixOptions::default()))
+}
+
+pub(crate) fn marks(text: impl AsRef<[u8]>) -> Result<Annotations, Error> {
+    with_file("marks.txt", text, |path| read_annotations(path, &AnnotationOptions::default()))
+}
+
+/// A recording read whole.
+#[derive(Debug)]
+pub(crate) struct Played {
+    pub(crate) channels: Vec<Channel>,
+    pub(crate) values: Vec<Vec<f64>>,
+    pub(crate) notes: Vec<String>,
+}
+
+pub(crate) fn play_path(path: &Path, options: &RecordingOptions) -> Result<Played, String> {
+    let recording = Recording::open(path, options).map_err(|error| error.to_string())?;
+    let read = |index| {
+        let source = recording.source(index);
+        let count = source.sample_count().min(1 << 20) as usize;
+        let mut values = vec![0.0; count * source.field().values_per_sample()];
+        source.read(0, &mut values).map(|()| values).map_err(|error| error.to_string())
+    };
+    let values = (0..recording.channels().len()).map(read).collect::<Result<_, _>>()?;
+    Ok(Played {
+        channels: recording.channels().to_vec(),
+        values,
+        notes: recording.notes().to_vec(),
+    })
+}
+
+pub(crate) fn play(name: &str, bytes: impl AsRef<[u8]>) -> Result<Played, String> {
+    with_file(name, bytes, |path| play_path(path, &RecordingOptions::default()))
+}
+
+#[track_caller]
+pub(crate) fn assert_refused<T: Debug>(result: Result<T, impl Display>, words: &str) {
+    match result {
+        Ok(value) => panic!("expected a refusal with {words:?}, but got {value:?}"),
+        Err(error) => assert!(error.to_string().contains(words), "{words:?} is not in: {error}"),
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_noted(notes: &[String], words: &str) {
+    assert!(notes.iter().any(|note| note.contains(words)), "{words:?} is not in {notes:?}");
+}
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// The same irregular 16-bit samples on every run.
+pub(crate) fn noise(count: usize) -> Vec<i16> {
+    (0..count as u64).map(|n| ((n * n).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as i16).collect()
+}
+
+pub(crate) fn scaled(samples: &[i16]) -> Vec<f64> {
+    samples.iter().map(|&sample| f64::from(sample) / 32768.0).collect()
+}

@@ -8,14 +8,16 @@ mod aligned;
 mod decompose;
 mod elementary;
 mod matrix;
+mod summary;
 mod vector;
 
 pub use aligned::Aligned;
 pub use decompose::{Cholesky, Eigen, orthonormal_completion};
-pub use matrix::{Matrix, View, dot, root_mean_square};
+pub use matrix::{Matrix, View};
 #[doc(hidden)]
 pub use pulp;
 pub use pulp::Simd;
+pub use summary::{dot, evenly, log_sum_exp, median, root_mean_square};
 #[doc(hidden)]
 pub use vector::enable;
 pub use vector::{Real, Vector};

@@ -5,6 +5,8 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use crate::{evenly, median};
+
 /// Multiplications that are worth a task of their own.
 const TASK_WORK: usize = 1 << 20;
 /// Rows below which a task would spend its time reading the right factor.
@@ -173,6 +175,13 @@ impl<'a> View<'a> {
         self.t().times_vector(&vec![1.0 / rows as f64; rows])
     }
 
+    /// The median of each column, over at most a thousand evenly spread rows.
+    pub fn median_row(self) -> Vec<f64> {
+        let entries =
+            |column| evenly(self.0.nrows(), 1000).map(|row| self.0[(row, column)]).collect();
+        (0..self.0.ncols()).map(|column| median(entries(column)).unwrap_or(0.0)).collect()
+    }
+
     /// Copies the entries.
     pub fn to_matrix(self) -> Matrix {
         let mut copy = Matrix::zeros(self.0.nrows(), self.0.ncols());
@@ -181,30 +190,10 @@ impl<'a> View<'a> {
     }
 }
 
-/// The inner product of two slices of one length. It rounds alike on every processor.
-#[inline]
-pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    debug_assert_eq!(left.len(), right.len());
-    let (left_blocks, left_rest) = left.as_chunks::<8>();
-    let (right_blocks, right_rest) = right.as_chunks::<8>();
-    // Separate running sums let the compiler vectorise.
-    let mut sums = [0.0; 8];
-    for (left, right) in left_blocks.iter().zip(right_blocks) {
-        for lane in 0..8 {
-            sums[lane] += left[lane] * right[lane];
-        }
-    }
-    sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
-}
-
-/// The root of the mean square.
-pub fn root_mean_square(values: &[f64]) -> f64 {
-    (dot(values, values) / values.len() as f64).sqrt()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::dot;
 
     #[test]
     fn a_product_shared_between_tasks_equals_the_inner_products() {

@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use sigdet_core::{Examples, Random, Scorer, Shape, Windows};
-use sigdet_numeric::{Cholesky, Matrix, dot};
+use sigdet_numeric::{Cholesky, Matrix, dot, log_sum_exp};
 use sigdet_stats::log_q;
 
 /// Phases at which the likelihood of a random phase is averaged. The error falls exponentially.
@@ -99,11 +99,7 @@ impl Problem {
                 waveforms.iter().map(|waveform| self.whiten(waveform)).collect();
             move |x: &[f64]| {
                 let ratios: Vec<f64> = white.iter().map(|s| dot(s, x) - dot(s, s) / 2.0).collect();
-                let largest = ratios.iter().copied().fold(f64::MIN, f64::max);
-                largest
-                    + (ratios.iter().map(|ratio| (ratio - largest).exp()).sum::<f64>()
-                        / ratios.len() as f64)
-                        .ln()
+                log_sum_exp(&ratios) - (ratios.len() as f64).ln()
             }
         };
         match &self.signal {

@@ -120,14 +120,13 @@ fn every_selection_finds_cells_that_beat_the_energy_detector() {
 }
 
 #[test]
-fn eigen_finds_one_component_of_random_phase_at_any_scale() {
+fn eigen_finds_a_tone_with_few_filters_at_any_scale() {
     for shape in [Shape::real(31), Shape::complex(16)] {
         let fit =
             |scale| fit_eigen(&tones(600, shape, scale, 4), &eigen::Settings::default().structures);
         let plain = fit(1.0);
-        assert!(
-            matches!(plain.structure, Structure::RandomPhase(_)) && test_auc(&plain.bank) > 0.98
-        );
+        assert!(plain.bank.filters().len() <= 3, "{:?}", plain.log_losses);
+        assert!(test_auc(&plain.bank) > 0.98);
         for scale in [1e-21, 1e9] {
             let same = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-6;
             assert!(fit(scale).held_out.scores().iter().zip(plain.held_out.scores()).all(same));

@@ -1,7 +1,7 @@
 //! Estimates what the signal adds to the noise, and builds its log-likelihood ratio.
 
 use sigdet_core::{Examples, Shape};
-use sigdet_numeric::{Eigen, Matrix, View, dot};
+use sigdet_numeric::{Eigen, Matrix, View, dot, evenly, median};
 
 use super::spectra::{Spectra, samples};
 use super::whitening::{Whitening, correlation, energy};
@@ -98,9 +98,8 @@ fn noise_model(shape: Shape, noise: &[&[f64]], signal: &[&[f64]]) -> (Spectra, V
     limit_loud_rows(&mut windows);
     let mean = windows.view().mean_row();
     windows.subtract_from_rows(&mean);
-    let count = noise.len().min(WHITENING_SAMPLES.div_ceil(shape.length));
-    let evenly: Vec<usize> = (0..count).map(|row| row * noise.len() / count).collect();
-    let chosen = samples(windows.select_rows(&evenly).values(), shape.field);
+    let rows: Vec<usize> = evenly(noise.len(), WHITENING_SAMPLES.div_ceil(shape.length)).collect();
+    let chosen = samples(windows.select_rows(&rows).values(), shape.field);
     // Centring on their own mean took one window's worth of variance.
     let unbiased = (noise.len() as f64 / (noise.len() - 1).max(1) as f64).sqrt();
     let by_time = (0..shape.length)
@@ -110,7 +109,7 @@ fn noise_model(shape: Shape, noise: &[&[f64]], signal: &[&[f64]]) -> (Spectra, V
         .iter()
         .map(|window| dot(window, window) * 1e-20 / width as f64)
         .fold(1e-200, f64::max);
-    let spectra = Spectra::new(shape, Whitening::fit(by_time.collect(), count, parts, faint));
+    let spectra = Spectra::new(shape, Whitening::fit(by_time.collect(), rows.len(), parts, faint));
 
     let (mut mean, error) = (spectra.of(&mean), width as f64 / noise.len() as f64);
     if energy(&mean) > error * (1.0 + 4.0 * (2.0 / width as f64).sqrt()) {
@@ -124,8 +123,7 @@ fn noise_model(shape: Shape, noise: &[&[f64]], signal: &[&[f64]]) -> (Spectra, V
 /// Scales down the rows that are far louder than the median, so that none of them dominates.
 fn limit_loud_rows(rows: &mut Matrix) {
     let energies: Vec<f64> = rows.rows().map(|row| dot(row, row)).collect();
-    let limit =
-        LOUDEST * *energies.clone().select_nth_unstable_by(energies.len() / 2, f64::total_cmp).1;
+    let limit = LOUDEST * median(energies.clone()).unwrap_or(0.0);
     for (row, energy) in
         rows.rows_mut().zip(energies).filter(|&(_, energy)| energy > limit && limit > 0.0)
     {

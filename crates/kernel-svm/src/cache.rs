@@ -1,0 +1,105 @@
+use rayon::prelude::*;
+use sigdet_numeric::{Aligned, Real, with_simd};
+
+use crate::Kernel;
+use crate::points::{PANEL, Points, Targets};
+use crate::tiles::{add_expansion, fill_rows};
+
+/// With fewer values in a window, computing a row is as quick as reading it from memory.
+const WORTH_CACHING: usize = 48;
+/// Targets that one task updates from the cached rows.
+const TASK_TARGETS: usize = 1024;
+
+/// The kernel rows of a set of points over that set, in bounded memory.
+///
+/// Most rows are needed once or twice. Only those that the solver keeps coming back to are kept.
+pub(crate) struct Rows<'a, T> {
+    kernel: &'a Kernel,
+    points: &'a Points<T>,
+    members: &'a [usize],
+    targets: Targets<T>,
+    uses: Vec<u8>,
+    kept: Vec<Option<Aligned<T>>>,
+    capacity: usize,
+    room: usize,
+}
+
+impl<'a, T: Real> Rows<'a, T> {
+    pub(crate) fn new(
+        kernel: &'a Kernel,
+        points: &'a Points<T>,
+        members: &'a [usize],
+        bytes: usize,
+    ) -> Self {
+        let costly = points.stride > WORTH_CACHING || matches!(kernel, Kernel::Custom(_));
+        let capacity = if costly {
+            bytes / (members.len().next_multiple_of(PANEL) * size_of::<T>())
+        } else {
+            0
+        };
+        let targets = points.interleave(members.iter().copied());
+        Self {
+            kernel,
+            points,
+            members,
+            targets,
+            uses: vec![0; members.len()],
+            kept: vec![None; members.len()],
+            capacity,
+            room: capacity,
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.kept.fill(None);
+        self.room = self.capacity;
+    }
+
+    /// Adds to `sums` the row of each given member, times its coefficient.
+    pub(crate) fn add(&mut self, terms: &[(usize, f64)], sums: &mut [f64]) {
+        self.admit(terms.iter().map(|term| term.0));
+        let (cached, fresh): (Vec<_>, Vec<_>) =
+            terms.iter().partition(|term| self.kept[term.0].is_some());
+        let centres =
+            self.points.interleave(fresh.iter().map(|term: &&(usize, f64)| self.members[term.0]));
+        let coefficients: Vec<f64> = fresh.iter().map(|term| term.1).collect();
+        add_expansion(self.kernel, &centres, &coefficients, &self.targets, sums);
+
+        let cached: Vec<(&[T], f64)> = cached
+            .iter()
+            .filter_map(|term| Some((&**self.kept[term.0].as_ref()?, term.1)))
+            .collect();
+        if cached.is_empty() {
+            return;
+        }
+        sums.par_chunks_mut(TASK_TARGETS).enumerate().for_each(|(task, sums)| {
+            with_simd!(|_simd| for &(row, coefficient) in &cached {
+                for (sum, &value) in sums.iter_mut().zip(&row[task * TASK_TARGETS..]) {
+                    *sum += coefficient * value.into();
+                }
+            });
+        });
+    }
+
+    /// Computes and keeps the rows that are now needed for the third time.
+    fn admit(&mut self, needed: impl Iterator<Item = usize>) {
+        let mut admitted = Vec::new();
+        for member in needed {
+            self.uses[member] = self.uses[member].saturating_add(1);
+            if self.uses[member] > 2 && self.kept[member].is_none() && admitted.len() < self.room {
+                admitted.push(member);
+            }
+        }
+        self.room -= admitted.len();
+        let length = self.members.len().next_multiple_of(PANEL);
+        let mut rows: Vec<Aligned<T>> = admitted.iter().map(|_| Aligned::zeros(length)).collect();
+        let centres = self.points.interleave(admitted.iter().map(|&member| self.members[member]));
+        fill_rows(
+            self.kernel,
+            &centres,
+            &self.targets,
+            &mut rows.iter_mut().map(|row| &mut **row).collect::<Vec<_>>(),
+        );
+        admitted.into_iter().zip(rows).for_each(|(member, row)| self.kept[member] = Some(row));
+    }
+}

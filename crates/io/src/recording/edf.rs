@@ -143,7 +143,7 @@ fn signals(header: &Header, count: usize, stored: Encoding) -> Result<(Vec<Signa
     Ok((signals, offset - start))
 }
 
-/// An EDF+D file may have gaps, though many have none. Each record's annotations open with its time.
+/// An EDF+D file may have gaps, though many have none. A record's annotations open with its time.
 fn check_continuous(
     input: &Input,
     timing: &Signal,

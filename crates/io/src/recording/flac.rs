@@ -173,7 +173,8 @@ fn samples_of(frame: &Packet) -> std::ops::Range<u64> {
 
 fn damaged(sample: u64) -> Fault {
     fault!(
-        "sample {sample} cannot be decoded; the FLAC file is truncated or corrupt, so copy or save it again"
+        "sample {sample} cannot be decoded; the FLAC file is truncated or corrupt, so copy or \
+         save it again"
     )
 }
 

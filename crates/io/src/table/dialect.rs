@@ -10,7 +10,7 @@ const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', SPACES];
 /// Leaves a table of one column whole, spaces and commas included.
 const ONE_COLUMN: u8 = b'\t';
 
-/// The first separator that splits about as many of the `opening` lines into numbers as any other does.
+/// The first separator that splits about as many `opening` lines into numbers as any other.
 pub(super) fn separator(text: &str, opening: &[&str]) -> u8 {
     let count = |test: &dyn Fn(&str) -> bool| opening.iter().filter(|line| test(line)).count();
     let scores = SEPARATORS.map(|separator| count(&|line| splits_cleanly(line, separator)));

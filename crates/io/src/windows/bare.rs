@@ -12,8 +12,8 @@ impl Draft {
             let width = self.samples.columns;
             let Some(column) = column_at(position, width) else {
                 refuse!(
-                    "the columns have no names, so --label-column takes a number from 1 to {width}, \
-                     not {}",
+                    "the columns have no names, so --label-column takes a number from 1 to \
+                     {width}, not {}",
                     quoted(position)
                 );
             };

@@ -85,7 +85,8 @@ impl<W: Write> EventWriter<W> {
                 // Raven has no quoting, so what would end the cell or open a quote must go.
                 let file = defused(file).replace(['\t', '\n', '\r'], " ").replace('"', "'");
                 format!(
-                    "{}\tSpectrogram 1\t{channel}\t{start}\t{end}\t{low:.3}\t{high:.3}\t{file}\t{start}\t{score}\n",
+                    "{}\tSpectrogram 1\t{channel}\t{start}\t{end}\t{low:.3}\t{high:.3}\t\
+                     {file}\t{start}\t{score}\n",
                     self.count
                 )
             }

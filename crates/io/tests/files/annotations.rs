@@ -95,7 +95,8 @@ fn a_label_picks_one_kind() {
 fn a_table_of_several_recordings_gives_the_marks_of_one() {
     let on = |path: &str| AnnotationOptions { label: None, recording: Some(path.into()) };
     let text = format!(
-        "{RAVEN}\tBegin Path\tFile Offset (s)\n1\tS\t1\t1\t2\tC:\\n\\a.wav\t1\n2\tS\t1\t63\t64\tC:\\n\\b.wav\t3\n"
+        "{RAVEN}\tBegin Path\tFile Offset (s)\n\
+         1\tS\t1\t1\t2\tC:\\n\\a.wav\t1\n2\tS\t1\t63\t64\tC:\\n\\b.wav\t3\n"
     );
     assert_eq!(times(&read(&text, &on("night/b.flac")).unwrap().events), [(3.0, 4.0)]);
     assert_refused(read(&text, &on("c.wav")), "several recordings");

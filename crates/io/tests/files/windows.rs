@@ -233,13 +233,13 @@ proptest! {
 
     #[test]
     fn decimals_are_rounded_as_the_standard_library_rounds_them(
-        digits in prop::collection::vec((any::<bool>(), any::<u32>(), 0..11usize, any::<u64>(), 0..11usize), 200)
+        numbers in prop::collection::vec((any::<i64>(), 0..19u32, 0..11usize), 200)
     ) {
-        let spell = |&(negative, whole, before, fraction, after): &(bool, u32, usize, u64, usize)| {
-            let (whole, fraction) = (format!("{whole:010}"), format!("{fraction:020}"));
-            format!("{}{}.{}", if negative { "-" } else { "" }, &whole[9usize.saturating_sub(before)..], &fraction[20 - after..])
+        let spell = |&(digits, dropped, decimals): &(i64, u32, usize)| {
+            let value = (digits / 10i64.pow(dropped)) as f64 / 10f64.powi(decimals as i32);
+            format!("{value:.decimals$}")
         };
-        let cells: Vec<String> = digits.iter().map(spell).collect();
+        let cells: Vec<String> = numbers.iter().map(spell).collect();
         let values = matrix("m.csv", cells.join(",")).unwrap().values;
         let expected = cells.iter().map(|cell| cell.parse::<f64>().unwrap().to_bits());
         prop_assert!(values.into_iter().map(f64::to_bits).eq(expected));

@@ -31,7 +31,8 @@ proptest! {
 
     #[test]
     fn numbers_read_back_exactly(values in values(), complex: bool) {
-        let windows = Windows::new(&values[..], if complex { Shape::complex(3) } else { Shape::real(2) }).unwrap();
+        let shape = if complex { Shape::complex(3) } else { Shape::real(2) };
+        let windows = Windows::new(&values[..], shape).unwrap();
         let labels: Vec<bool> = windows.rows().map(|row| row[0] > 0.0).collect();
         let file = written(|out| write_windows_csv(out, &windows, &labels));
         let table = with_file("a.csv", file, |path| read_windows(path, &labelled())).unwrap();
@@ -39,14 +40,16 @@ proptest! {
 
         for columns in [1, 2, 6] {
             let rows = values.len() / columns;
-            let csv = matrix("a.csv", written(|out| write_matrix_csv(out, &values, columns))).unwrap();
-            let npy = matrix("a.npy", written(|out| write_npy(out, &values, &[rows, columns]))).unwrap();
+            let csv = written(|out| write_matrix_csv(out, &values, columns));
+            let npy = written(|out| write_npy(out, &values, &[rows, columns]));
+            let (csv, npy) = (matrix("a.csv", csv).unwrap(), matrix("a.npy", npy).unwrap());
             prop_assert_eq!((csv.rows, &csv.values), (rows, &values));
             prop_assert_eq!(csv, npy);
         }
         let played = play("a.wav", written(|out| write_wav(out, &values, 360))).unwrap();
         prop_assert_eq!(played.channels[0].rate, Some(360.0));
-        prop_assert!(played.values[0].iter().copied().eq(values.iter().map(|&it| f64::from(it as f32))));
+        let rounded = values.iter().map(|&value| f64::from(value as f32));
+        prop_assert!(played.values[0].iter().copied().eq(rounded));
     }
 
     #[test]
@@ -54,13 +57,14 @@ proptest! {
         starts in prop::collection::btree_set(0..100_000u32, 1..5),
         letters in prop::collection::vec(prop::sample::select(&b"a1 ,;\t\n\"'#=-\\/."[..]), 1..8),
     ) {
-        let span = |start| Span { start: f64::from(start) / 64.0, end: f64::from(start) / 64.0 + 0.5 };
+        let span = |n| Span { start: f64::from(n) / 64.0, end: f64::from(n + 32) / 64.0 };
         let spans: Vec<Span> = starts.into_iter().map(span).collect();
         let file = String::from_utf8(letters).unwrap() + ".wav";
         for format in [EventFormat::Csv, EventFormat::Raven, EventFormat::Audacity] {
             prop_assert_eq!(&marks(events(format, &file, &spans)).unwrap().events, &spans);
         }
-        prop_assert_eq!(marks(written(|out| write_annotations_csv(out, &spans))).unwrap().events, spans);
+        let plain = written(|out| write_annotations_csv(out, &spans));
+        prop_assert_eq!(marks(plain).unwrap().events, spans);
     }
 }
 

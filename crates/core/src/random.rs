@@ -48,6 +48,11 @@ impl Random {
         self.0.sample(rand_distr::Exp1)
     }
 
+    /// The sum of the squares of `degrees` standard Gaussian draws.
+    pub fn chi_square(&mut self, degrees: usize) -> f64 {
+        rand_distr::ChiSquared::new(degrees as f64).map_or(0.0, |law| self.0.sample(law))
+    }
+
     /// Puts the items in a uniformly random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         items.shuffle(&mut self.0);

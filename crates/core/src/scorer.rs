@@ -36,9 +36,7 @@ pub trait Scorer: Send + Sync {
 
     /// Scores each window.
     fn score(&self, windows: &Windows<'_>) -> Result<Vec<f64>, Error> {
-        if windows.shape() != self.shape() {
-            return Err(Error::WrongShape { expected: self.shape(), found: windows.shape() });
-        }
+        self.shape().require(windows.shape())?;
         let mut scores = vec![0.0; windows.len()];
         self.score_into(windows.values(), &mut scores);
         Ok(scores)

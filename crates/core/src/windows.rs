@@ -57,6 +57,11 @@ impl Shape {
     pub fn width(self) -> usize {
         self.length * self.field.values_per_sample()
     }
+
+    /// Checks that windows of the shape `found` suit a detector of this one.
+    pub fn require(self, found: Self) -> Result<(), Error> {
+        if found == self { Ok(()) } else { Err(Error::WrongShape { expected: self, found }) }
+    }
 }
 
 impl fmt::Display for Shape {
@@ -148,6 +153,11 @@ impl<'a> Windows<'a> {
     pub fn select(&self, indices: &[usize]) -> Windows<'static> {
         let rows: Vec<&[f64]> = indices.iter().map(|&index| self.row(index)).collect();
         Windows { values: rows.concat().into(), shape: self.shape }
+    }
+
+    /// Copies the values if they were borrowed.
+    pub fn into_owned(self) -> Windows<'static> {
+        Windows { values: self.values.into_owned().into(), shape: self.shape }
     }
 
     /// Gives up the values, copying them only if they were borrowed.

@@ -4,7 +4,7 @@
 //! every variable with one block of kernel rows.
 
 use sigdet_core::Monitor;
-use sigdet_numeric::{Aligned, Real, with_simd};
+use sigdet_numeric::{Aligned, Real, evenly, with_simd};
 
 use crate::cache::Rows;
 use crate::points::{PANEL, Points};
@@ -79,18 +79,31 @@ impl State {
             [(Variable::can_rise as fn(Variable) -> bool, -1.0), (Variable::can_fall, 1.0)]
         {
             let open = violators.iter().filter(|&&k| can_move(self.variables[k]) && !taken[k]);
-            let mut ranked: Vec<(f64, usize)> =
-                open.map(|&k| (sign * self.gradient[k], k)).collect();
-            if ranked.len() > each_side {
-                ranked.select_nth_unstable_by(each_side, |a, b| a.0.total_cmp(&b.0));
-            }
-            for &(_, k) in ranked.iter().take(each_side) {
+            let ranked: Vec<(f64, usize)> = open.map(|&k| (sign * self.gradient[k], k)).collect();
+            for k in worst_and_scattered(ranked, each_side) {
                 taken[k] = true;
                 chosen.push(k);
             }
         }
         chosen
     }
+}
+
+/// Picks `count` variables: half with the lowest keys, and half spread over the lowest quarter.
+///
+/// In few dimensions the very worst are close neighbours, and one step would settle them all.
+fn worst_and_scattered(mut ranked: Vec<(f64, usize)>, count: usize) -> Vec<usize> {
+    let candidates = ranked.len();
+    let mut keep_lowest = |keep: usize, among: usize| {
+        if keep < among {
+            ranked[..among].select_nth_unstable_by(keep, |a, b| a.0.total_cmp(&b.0));
+        }
+        keep.min(among)
+    };
+    let pool = keep_lowest((candidates / 4).max(count), candidates);
+    let worst = keep_lowest(count / 2, pool);
+    let scattered = evenly(pool - worst, count - worst).map(|place| worst + place);
+    (0..worst).chain(scattered).map(|place| ranked[place].1).collect()
 }
 
 pub(crate) struct Solver<'a, T> {

@@ -49,8 +49,7 @@ impl Eigen {
         }
         let largest = matrix.values().iter().fold(0.0, |largest, value| value.abs().max(largest));
         if largest < f64::MIN_POSITIVE {
-            let identity = Matrix::from_fn(size, size, |row, column| f64::from(row == column));
-            return Some(Self { values: vec![0.0; size], vectors: identity });
+            return Some(Self { values: vec![0.0; size], vectors: Matrix::identity(size) });
         }
         // The solver's tests for convergence assume entries of about unit size.
         let unit = matrix.clone().scaled(1.0 / largest);
@@ -114,11 +113,6 @@ impl Eigen {
     }
 }
 
-/// An orthogonal matrix whose first rows span the given, linearly independent rows.
-pub fn orthonormal_completion(rows: View<'_>) -> Matrix {
-    View(rows.0.transpose().qr().compute_Q().transpose()).to_matrix()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,12 +157,5 @@ mod tests {
         assert_eq!(factors.solve(&[8.0, 6.0]), [1.0, 2.0]);
         assert_eq!(factors.inverse().values(), [0.5, -0.5, -0.5, 1.0]);
         assert!(Cholesky::new(&Matrix::new(vec![1.0, 2.0, 2.0, 1.0], 2, 2)).is_none());
-    }
-
-    #[test]
-    fn the_completion_is_orthogonal_to_the_given_rows() {
-        let given = data(2, 5, 3.0);
-        let overlaps = orthonormal_completion(given.view()).view().times(given.t());
-        assert!(overlaps.values()[4..].iter().all(|overlap| overlap.abs() < 1e-14));
     }
 }

@@ -12,7 +12,7 @@ mod summary;
 mod vector;
 
 pub use aligned::Aligned;
-pub use decompose::{Cholesky, Eigen, orthonormal_completion};
+pub use decompose::{Cholesky, Eigen};
 pub use matrix::{Matrix, View};
 #[doc(hidden)]
 pub use pulp;

@@ -36,6 +36,11 @@ impl Matrix {
         Self::new(vec![0.0; rows * columns], rows, columns)
     }
 
+    /// The identity matrix.
+    pub fn identity(size: usize) -> Self {
+        Self::from_fn(size, size, |row, column| f64::from(row == column))
+    }
+
     /// A matrix whose entries are a function of their row and column.
     pub fn from_fn(rows: usize, columns: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
         let mut values = Vec::with_capacity(rows * columns);

@@ -119,8 +119,7 @@ impl<'a> Imaging<'a> {
             let entry = on_signal[row / 2 * side + column / 2];
             [[entry.re, -entry.im], [entry.im, entry.re]][row % 2][column % 2]
         });
-        let impulses =
-            Matrix::from_fn(side, side, |row, column| f64::from(row == column) / self.level);
+        let impulses = Matrix::identity(side).scaled(1.0 / self.level);
         let responses = self.half_band.apply(impulses.values())?;
         let responses = View::of_rows(bytemuck::cast_slice(&responses), 2 * side);
         let matrix = responses.times(on_parts.view()).view().times(responses.t());

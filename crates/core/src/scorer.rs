@@ -1,5 +1,8 @@
 use crate::{Error, Shape, Windows};
 
+/// Windows that are cut out and scored at once.
+const BATCH: usize = 64;
+
 /// A fitted detector without its threshold. A higher score means signal.
 ///
 /// A window's score does not depend on the thread count, nor, beyond rounding, on its batch.
@@ -15,13 +18,18 @@ pub trait Scorer: Send + Sync {
     /// `values` is finite, and ends where the last of the `scores.len()` windows does.
     ///
     /// The scores equal those of the windows cut out, to rounding. An override shares work
-    /// between windows, and stays on the calling thread.
+    /// between windows.
     fn slide(&self, values: &[f64], hop: usize, scores: &mut [f64]) {
+        self.slide_window_by_window(values, hop, scores);
+    }
+
+    /// [`Scorer::slide`] by cutting out each window.
+    fn slide_window_by_window(&self, values: &[f64], hop: usize, scores: &mut [f64]) {
         let shape = self.shape();
         let step = hop * shape.field.values_per_sample();
         let mut windows = values.windows(shape.width()).step_by(step);
         let mut batch = Vec::new();
-        for scores in scores.chunks_mut(self.grain(hop)) {
+        for scores in scores.chunks_mut(BATCH) {
             batch.clear();
             windows.by_ref().take(scores.len()).for_each(|window| batch.extend_from_slice(window));
             self.score_into(&batch, scores);
@@ -31,7 +39,7 @@ pub trait Scorer: Send + Sync {
     /// How many windows [`Scorer::slide`] takes together. Cutting a stretch at multiples of this
     /// changes no score, not even in its rounding.
     fn grain(&self, _hop: usize) -> usize {
-        64
+        BATCH
     }
 
     /// Scores each window.

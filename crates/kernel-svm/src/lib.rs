@@ -2,6 +2,7 @@
 
 mod cache;
 mod error;
+mod gram;
 mod kernel;
 mod model;
 mod points;
@@ -12,6 +13,7 @@ mod tiles;
 mod tuning;
 
 pub use error::Error;
+pub use gram::gram;
 pub use kernel::{Kernel, KernelFunction};
 pub use model::Svm;
 pub use settings::{Fit, Settings};

@@ -65,6 +65,7 @@ pub trait Real:
     fn binary<S: Simd>(simd: S, op: Binary, a: Self::Raw<S>, b: Self::Raw<S>) -> Self::Raw<S>;
     fn mul_add<S: Simd>(simd: S, operands: [Self::Raw<S>; 3]) -> Self::Raw<S>;
     fn select_greater<S: Simd>(simd: S, operands: [Self::Raw<S>; 4]) -> Self::Raw<S>;
+    fn sqrt<S: Simd>(simd: S, a: Self::Raw<S>) -> Self::Raw<S>;
     fn reduce_sum<S: Simd>(simd: S, a: Self::Raw<S>) -> Self;
     fn reduce_max<S: Simd>(simd: S, a: Self::Raw<S>) -> Self;
     fn shift_into_exponent<S: Simd>(simd: S, a: Self::Raw<S>) -> Self::Raw<S>;
@@ -84,7 +85,7 @@ pub enum Binary {
 
 macro_rules! implement_real {
     ($real:ident, $bits:ident, $raw:ident, $splat:ident, $mul_add:ident, $select:ident,
-     $greater:ident, $sum:ident, $max:ident, $($op:ident => $method:ident),*) => {
+     $greater:ident, $sqrt:ident, $sum:ident, $max:ident, $($op:ident => $method:ident),*) => {
         impl Real for $real {
             type Raw<S: Simd> = S::$raw;
             const EPSILON: f64 = $real::EPSILON as f64;
@@ -112,6 +113,10 @@ macro_rules! implement_real {
                 simd.$select(simd.$greater(a, b), yes, no)
             }
             #[inline(always)]
+            fn sqrt<S: Simd>(simd: S, a: S::$raw) -> S::$raw {
+                simd.$sqrt(a)
+            }
+            #[inline(always)]
             fn reduce_sum<S: Simd>(simd: S, a: S::$raw) -> Self {
                 simd.$sum(a)
             }
@@ -132,14 +137,14 @@ macro_rules! implement_real {
 }
 
 implement_real!(
-    f32, u32, f32s, splat_f32s, mul_add_e_f32s, select_f32s, greater_than_f32s, reduce_sum_f32s,
-    reduce_max_f32s, Add => add_f32s, Sub => sub_f32s, Mul => mul_f32s, Div => div_f32s,
-    Min => min_f32s, Max => max_f32s
+    f32, u32, f32s, splat_f32s, mul_add_e_f32s, select_f32s, greater_than_f32s, sqrt_f32s,
+    reduce_sum_f32s, reduce_max_f32s, Add => add_f32s, Sub => sub_f32s, Mul => mul_f32s,
+    Div => div_f32s, Min => min_f32s, Max => max_f32s
 );
 implement_real!(
-    f64, u64, f64s, splat_f64s, mul_add_e_f64s, select_f64s, greater_than_f64s, reduce_sum_f64s,
-    reduce_max_f64s, Add => add_f64s, Sub => sub_f64s, Mul => mul_f64s, Div => div_f64s,
-    Min => min_f64s, Max => max_f64s
+    f64, u64, f64s, splat_f64s, mul_add_e_f64s, select_f64s, greater_than_f64s, sqrt_f64s,
+    reduce_sum_f64s, reduce_max_f64s, Add => add_f64s, Sub => sub_f64s, Mul => mul_f64s,
+    Div => div_f64s, Min => min_f64s, Max => max_f64s
 );
 
 /// As many values of `T` as a register of the instruction set `S` holds.
@@ -206,6 +211,18 @@ impl<S: Simd, T: Real> Vector<S, T> {
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
         self.binary(Binary::Max, other)
+    }
+
+    /// The square root of each lane.
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        Self { raw: T::sqrt(self.simd, self.raw), ..self }
+    }
+
+    /// A constant in every lane, on the same instruction set.
+    #[inline(always)]
+    pub fn constant(self, value: f64) -> Self {
+        Self::of(self.simd, value)
     }
 
     /// The sum of the lanes.

@@ -1,0 +1,25 @@
+//! Fitting, scoring separate windows, and sliding with shared frames.
+#![allow(missing_docs)]
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use sigdet_core::{Random, Scorer, Unmonitored};
+use sigdet_simulate::Problem;
+use sigdet_stats::Folds;
+
+fn pooled(criterion: &mut Criterion) {
+    let examples = Problem::named("chirp").unwrap().examples(300, &mut Random::new(0, 0));
+    let folds = Folds::stratified(examples.labels(), 5, 0).unwrap();
+    let fit = || sigdet_pooled::fit(&examples, &folds, &Unmonitored).unwrap();
+    let (detector, recording) = (fit().detector, examples.windows().values());
+    let mut scores = vec![0.0; (recording.len() - 64) / 8 + 1];
+    criterion.bench_function("pooled fit 600x64", |bencher| bencher.iter(fit));
+    criterion.bench_function("pooled score 600", |bencher| {
+        bencher.iter(|| detector.score(examples.windows()))
+    });
+    criterion.bench_function("pooled slide 4,793", |bencher| {
+        bencher.iter(|| detector.slide(recording, 8, &mut scores))
+    });
+}
+
+criterion_group!(benches, pooled);
+criterion_main!(benches);

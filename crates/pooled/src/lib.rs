@@ -1,0 +1,33 @@
+//! A detector for real backgrounds, where levels span orders of magnitude and the noise is other
+//! events.
+//!
+//! It keeps Richard and Lengellé's idea of pooling a distribution over cells, but takes
+//! spectrograms of every power-of-two length and works in logarithms. A few statistics of the
+//! waveform add what spectra cannot see. Kernel ridge regression weighs them all.
+
+mod detector;
+mod features;
+mod layout;
+mod spectra;
+mod training;
+mod waveform;
+
+pub use detector::{Parts, Pooled};
+pub use layout::{Layout, hop_for};
+pub use training::{Fit, fit};
+
+/// Why a detector cannot be fitted or built.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Core(#[from] sigdet_core::Error),
+    #[error(transparent)]
+    Stats(#[from] sigdet_stats::Error),
+    #[error(transparent)]
+    Kernel(#[from] sigdet_kernel_svm::Error),
+    #[error(transparent)]
+    Cancelled(#[from] sigdet_core::Cancelled),
+    #[error("the pooled detector's coefficients are not finite, or do not fit its window")]
+    BadCoefficients,
+}

@@ -1,0 +1,191 @@
+use sigdet_core::{Examples, Field, Monitor, Windows};
+use sigdet_kernel_svm::gram;
+use sigdet_numeric::{Cholesky, Matrix, View as MatrixView, evenly, median};
+use sigdet_stats::{Folds, HeldOut, best_by_log_loss, cross_validate};
+
+use crate::detector::View;
+use crate::features::Extractor;
+use crate::{Error, Layout, Parts, Pooled};
+
+/// The values of [`Parts::shape_share`] that compete.
+const SHAPE_SHARES: [f64; 3] = [0.0, 0.5, 1.0];
+/// The ridge, against a kernel whose diagonal is one.
+const RIDGE: f64 = 0.03;
+/// The most training windows that the detector keeps. Fitting takes time as the cube of this.
+const MAX_CENTRES: usize = 2500;
+/// A feature that varies less than this is taken as constant: the rest may be rounding.
+const LEAST_DEVIATION: f64 = 1e-2;
+/// Held-out windows that are compared with the centres at once.
+const BATCH: usize = 1024;
+
+/// A fitted detector, with its held-out scores.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Fit {
+    pub detector: Pooled,
+    pub held_out: HeldOut,
+}
+
+/// Chooses by cross-validation how much the waveform's shape counts, and fits all the examples.
+pub fn fit(examples: &Examples<'_>, folds: &Folds, monitor: &dyn Monitor) -> Result<Fit, Error> {
+    let extractor = Extractor::new(layout_for(examples.windows()));
+    let features = extractor.of_windows(examples.windows().values());
+    let training = Training {
+        layout: extractor.layout,
+        features: features.chunks_exact(extractor.feature_count).collect(),
+        labels: examples.labels(),
+    };
+    let validate = || {
+        cross_validate::<Error>(folds, examples.labels(), |split| {
+            monitor.report("pooling log energies", 0, 1)?;
+            training.held_out_scores(&training.regression(&split.train)?, &split.test)
+        })
+    };
+    let everything: Vec<usize> = (0..examples.labels().len()).collect();
+    let (held_out, regression) = rayon::join(validate, || training.regression(&everything));
+    let (mut held_out, regression) = (held_out?, regression?);
+    let best = best_by_log_loss(&held_out);
+    let (shape_share, coefficients) =
+        (SHAPE_SHARES[best], regression.coefficients(SHAPE_SHARES[best])?);
+    let detector = Pooled::new(Parts { shape_share, coefficients, ..regression.parts })?;
+    Ok(Fit { detector, held_out: held_out.swap_remove(best) })
+}
+
+/// Medians, so that one loud window sets neither the offset nor the level.
+fn layout_for(windows: &Windows<'_>) -> Layout {
+    let rows = || evenly(windows.len(), 500).map(|row| windows.row(row));
+    let mean = |row: &[f64]| match windows.shape().field {
+        Field::Real => row.iter().sum::<f64>() / row.len() as f64,
+        Field::Complex => 0.0,
+    };
+    let offset = median(rows().map(mean).collect()).unwrap_or(0.0);
+    let size = |row: &[f64]| {
+        row.iter().map(|value| (value - offset).abs()).sum::<f64>() / row.len() as f64
+    };
+    let level = median(rows().map(size).filter(|size| size.is_normal()).collect()).unwrap_or(1.0);
+    Layout { shape: windows.shape(), offset, level }
+}
+
+struct Training<'a> {
+    layout: Layout,
+    features: Vec<&'a [f32]>,
+    labels: &'a [bool],
+}
+
+/// Kernel ridge regression of the labels, as -1 and 1, on some of the examples.
+struct Regression {
+    parts: Parts,
+    centres: [(View, Windows<'static>); 2],
+    grams: [Vec<f64>; 2],
+    targets: Vec<f64>,
+}
+
+impl Training<'_> {
+    fn features_of(&self, examples: &[usize]) -> Vec<f32> {
+        examples.iter().map(|&example| self.features[example]).collect::<Vec<_>>().concat()
+    }
+
+    fn regression(&self, train: &[usize]) -> Result<Regression, Error> {
+        let train = self.thinned(train);
+        let features = self.features_of(&train);
+        let (means, deviations) = moments(&features, train.len());
+        let mut parts = Parts {
+            layout: self.layout,
+            means,
+            deviations,
+            centres: Vec::new(),
+            coefficients: Vec::new(),
+            shape_share: 0.0,
+        };
+        parts.centres = parts
+            .standardise(&features)
+            .iter()
+            .map(|steps| (steps + 0.5_f32.copysign(*steps)) as i8)
+            .collect();
+
+        let centres = View::both(&self.layout).map(|view| (view.clone(), view.of(&parts.centres)));
+        let [spectra, shape] =
+            centres.each_ref().map(|(view, centres)| gram(view.gamma, centres, centres));
+        let targets =
+            train.iter().map(|&example| if self.labels[example] { 1.0 } else { -1.0 }).collect();
+        Ok(Regression { parts, centres, grams: [spectra?, shape?], targets })
+    }
+
+    /// At most [`MAX_CENTRES`] of the examples, taking from the larger class first.
+    fn thinned(&self, train: &[usize]) -> Vec<usize> {
+        let (signal, noise): (Vec<usize>, Vec<usize>) =
+            train.iter().partition(|&&example| self.labels[example]);
+        let kept = |class: &[usize], other: &[usize]| -> Vec<usize> {
+            let most = MAX_CENTRES - other.len().min(MAX_CENTRES / 2);
+            evenly(class.len(), most).map(|place| class[place]).collect()
+        };
+        [kept(&noise, &signal), kept(&signal, &noise)].concat()
+    }
+
+    fn held_out_scores(
+        &self,
+        regression: &Regression,
+        test: &[usize],
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        let solutions = SHAPE_SHARES
+            .iter()
+            .map(|&share| regression.coefficients(share))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut scores = vec![Vec::with_capacity(test.len()); SHAPE_SHARES.len()];
+        for batch in test.chunks(BATCH) {
+            let steps = regression.parts.standardise(&self.features_of(batch));
+            let [spectra, shape] = regression
+                .centres
+                .each_ref()
+                .map(|(view, centres)| gram(view.gamma, &view.of(&steps), centres));
+            let grams = [spectra?, shape?];
+            for ((scores, coefficients), share) in
+                scores.iter_mut().zip(&solutions).zip(SHAPE_SHARES)
+            {
+                scores.extend(
+                    MatrixView::of_rows(&blend(&grams, share), coefficients.len())
+                        .times_vector(coefficients),
+                );
+            }
+        }
+        Ok(scores)
+    }
+}
+
+impl Regression {
+    fn coefficients(&self, shape_share: f64) -> Result<Vec<f64>, Error> {
+        let count = self.targets.len();
+        let mut kernel = Matrix::new(blend(&self.grams, shape_share), count, count);
+        (0..count).for_each(|centre| kernel[(centre, centre)] += RIDGE);
+        Ok(Cholesky::new(&kernel).ok_or(Error::BadCoefficients)?.solve(&self.targets))
+    }
+}
+
+/// The two kernels mixed, plus a constant that gives the regression its intercept.
+fn blend([spectra, shape]: &[Vec<f64>; 2], shape_share: f64) -> Vec<f64> {
+    spectra
+        .iter()
+        .zip(shape)
+        .map(|(spectra, shape)| 1.0 + spectra + shape_share * (shape - spectra))
+        .collect()
+}
+
+/// The mean and the deviation of each column.
+fn moments(features: &[f32], rows: usize) -> (Vec<f32>, Vec<f32>) {
+    let columns = features.len() / rows;
+    let (mut sums, mut squares) = (vec![0.0; columns], vec![0.0; columns]);
+    for row in features.chunks_exact(columns) {
+        for ((sum, square), &value) in sums.iter_mut().zip(&mut squares).zip(row) {
+            *sum += f64::from(value);
+            *square += f64::from(value).powi(2);
+        }
+    }
+    let summarise = |(sum, square): (f64, f64)| {
+        let mean = sum / rows as f64;
+        (
+            mean as f32,
+            (square / rows as f64 - mean * mean).max(LEAST_DEVIATION.powi(2)).sqrt() as f32,
+        )
+    };
+    sums.into_iter().zip(squares).map(summarise).unzip()
+}

@@ -1,0 +1,120 @@
+//! Stretches that hold no usable signal: missing samples, dropouts and spikes.
+
+use std::ops::Range;
+
+use sigdet_core::Field;
+use sigdet_numeric::{Simd, Vector, with_simd};
+
+/// The samples that are judged together, counted from the start of the recording.
+pub(crate) const CELL: usize = 16;
+/// How many times rougher than the cells around it a spike's cell is.
+const SPIKE_CONTRAST: f64 = 16.0;
+/// A spike's roughness lies in about two steps, and a real transient's in many.
+const SPIKE_STEPS: f64 = 3.0;
+/// Roughness beyond this comes from samples whose squares would overflow.
+const TOO_ROUGH: f64 = 1e190;
+
+/// What counts as a gap, besides a sample that is not finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GapRules {
+    /// A constant stretch of at least this share of a window is a dropout.
+    pub dropout: Option<f64>,
+    /// Whether a lone spike or step is a fault.
+    pub spikes: bool,
+}
+
+impl GapRules {
+    /// Every rule.
+    pub const ALL: Self = Self { dropout: Some(0.125), spikes: true };
+
+    /// The rules that spare these events, each given as its values with some context. Clicks look
+    /// like spikes, and the silence between gated sounds like dropouts.
+    pub fn sparing(events: &[&[f64]], field: Field, window_samples: f64) -> Self {
+        let is_rare = |rules: Self| {
+            let struck = events
+                .iter()
+                .filter(|values| !rules.find(values, field, window_samples).is_empty());
+            struck.count() * 25 <= events.len()
+        };
+        Self {
+            dropout: Self::ALL.dropout.filter(|_| is_rare(Self { spikes: false, ..Self::ALL })),
+            spikes: is_rare(Self { dropout: None, ..Self::ALL }),
+        }
+    }
+
+    fn dropout_cells(self, window_samples: f64) -> Option<usize> {
+        self.dropout.map(|share| ((share * window_samples) as usize / CELL).max(1))
+    }
+
+    /// The samples on each side that decide whether one is in a gap.
+    pub(crate) fn context(self, window_samples: f64) -> usize {
+        (self.dropout_cells(window_samples).unwrap_or(0) + 4) * CELL
+    }
+
+    /// The gaps, in order of their starts, among samples that begin at the start of a cell.
+    pub(crate) fn find(
+        self,
+        values: &[f64],
+        field: Field,
+        window_samples: f64,
+    ) -> Vec<Range<usize>> {
+        let parts = field.values_per_sample();
+        let (samples, roughness) =
+            (values.len() / parts, with_simd!(|simd| roughness(simd, values, parts)));
+        let cells = |range: Range<usize>| range.start * CELL..(range.end * CELL + 1).min(samples);
+        let is_spike = |cell: usize| {
+            let around = [cell.wrapping_sub(2), cell + 2]
+                .map(|near| roughness.get(near).copied().unwrap_or(0.0));
+            roughness[cell] > SPIKE_CONTRAST * around[0].max(around[1]) && roughness.len() > 4 && {
+                let steps = values[cell * CELL * parts..]
+                    .iter()
+                    .zip(&values[(cell * CELL + 1) * parts..])
+                    .take(CELL * parts);
+                steps.map(|(a, b)| (a - b).powi(2)).fold(0.0, f64::max) * SPIKE_STEPS * parts as f64
+                    > roughness[cell]
+            }
+        };
+
+        let (mut gaps, mut flat_cells) = (Vec::new(), 0);
+        let shortest_dropout = self.dropout_cells(window_samples).unwrap_or(usize::MAX);
+        for (cell, &rough) in roughness.iter().enumerate() {
+            flat_cells = if rough == 0.0 { flat_cells + 1 } else { 0 };
+            if flat_cells >= shortest_dropout {
+                // A dropout begins and ends somewhere in the cells beside the flat ones.
+                gaps.push(cells(cell.saturating_sub(shortest_dropout)..cell + 2));
+            } else if rough.is_nan() || rough > TOO_ROUGH || (self.spikes && is_spike(cell)) {
+                gaps.push(cells(cell..cell + 1));
+            }
+        }
+        gaps
+    }
+}
+
+/// The sum of the squared steps from each sample of a cell to the next.
+#[inline(always)]
+fn roughness<S: Simd>(simd: S, values: &[f64], parts: usize) -> Vec<f64> {
+    let (width, lanes) = (CELL * parts, Vector::<S, f64>::LANES);
+    let next = values.get(parts..).unwrap_or_default();
+    let mut roughness = vec![0.0; next.len().div_ceil(width)];
+    for ((rough, cell), next) in
+        roughness.iter_mut().zip(values.chunks_exact(width)).zip(next.chunks_exact(width))
+    {
+        let mut sum = Vector::of(simd, 0.0);
+        for (now, next) in cell.chunks_exact(lanes).zip(next.chunks_exact(lanes)) {
+            let step = Vector::load(simd, next) - Vector::load(simd, now);
+            sum = step.mul_add(step, sum);
+        }
+        *rough = sum.sum();
+    }
+    let whole = next.len() / width;
+    if let Some(last) = roughness.get_mut(whole) {
+        let sum: f64 = values[whole * width..]
+            .iter()
+            .zip(&next[whole * width..])
+            .map(|(a, b)| (a - b).powi(2))
+            .sum();
+        // A few equal samples at the very end are not a dropout.
+        *last = sum + f64::MIN_POSITIVE;
+    }
+    roughness
+}

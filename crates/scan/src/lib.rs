@@ -1,0 +1,50 @@
+//! Finds events in long recordings with any [`Scorer`](sigdet_core::Scorer).
+//!
+//! Every step is a function of a bounded neighbourhood, on a grid that is fixed to the start of the
+//! recording. So any stretch can be scanned by itself, and the events depend on neither the block
+//! size nor the thread count.
+
+mod band;
+mod front_end;
+mod gaps;
+mod levelling;
+mod matching;
+mod peaks;
+mod resample;
+mod scanner;
+mod stream;
+
+pub use band::{Band, informative_band};
+pub use front_end::{FrontEnd, Prepared, Stretch};
+pub use gaps::GapRules;
+pub use matching::match_events;
+pub use scanner::{Coverage, Event, Scanner, Scanning};
+pub use stream::Stream;
+
+use sigdet_core::Field;
+
+/// Why a recording cannot be scanned.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] sigdet_core::ReadError),
+    #[error(transparent)]
+    Cancelled(#[from] sigdet_core::Cancelled),
+    #[error("the sample rate is {0:?} Hz, but must be positive and finite")]
+    Rate(f64),
+    #[error(
+        "the samples are {found}, but the model was trained on {expected} ones; --iq pairs two channels as one complex"
+    )]
+    WrongField { expected: Field, found: Field },
+    #[error(
+        "a sample rate of {found} Hz cannot be converted to the {model} Hz that the model works at"
+    )]
+    RateTooFar { found: f64, model: f64 },
+    #[error(
+        "the band from {low} to {high} Hz is empty, or lies outside the {lowest} to {highest} Hz that the recording holds"
+    )]
+    Band { low: f64, high: f64, lowest: f64, highest: f64 },
+    #[error("the model's settings for scanning are out of range, or do not fit its detector")]
+    BadSettings,
+}

@@ -9,6 +9,12 @@ pub trait Monitor: Sync {
     fn report(&self, stage: &str, done: u64, total: u64) -> Result<(), Cancelled>;
 }
 
+impl<F: Fn(&str, u64, u64) -> Result<(), Cancelled> + Sync> Monitor for F {
+    fn report(&self, stage: &str, done: u64, total: u64) -> Result<(), Cancelled> {
+        self(stage, done, total)
+    }
+}
+
 /// A [`Monitor`] that hears nothing and never stops the work.
 #[derive(Clone, Copy, Debug)]
 pub struct Unmonitored;

@@ -50,8 +50,8 @@ pub struct Event {
 /// How much of a recording a scan could use, and how loud that was.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage {
-    /// The seconds that were scored.
-    pub scored_seconds: f64,
+    /// The midpoints of all the windows, if there were any.
+    pub extent: Option<Span>,
     /// The midpoints of the windows that were skipped because they touch a gap.
     pub skipped: Vec<Span>,
     log_level_sum: f64,
@@ -59,9 +59,14 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// The seconds that were scored.
+    pub fn scored_seconds(&self) -> f64 {
+        self.extent.map_or(0.0, Span::duration) - self.skipped_seconds()
+    }
+
     /// The seconds that were skipped.
     pub fn skipped_seconds(&self) -> f64 {
-        self.skipped.iter().map(|span| span.duration()).sum::<f64>() + 0.0
+        self.skipped.iter().fold(0.0, |total, span| total + span.duration())
     }
 
     /// The typical root mean square of a window.
@@ -72,7 +77,10 @@ impl Coverage {
 
 impl AddAssign for Coverage {
     fn add_assign(&mut self, later: Self) {
-        self.scored_seconds += later.scored_seconds;
+        let start = self.extent.or(later.extent).map(|span| span.start);
+        self.extent = start
+            .zip(later.extent.or(self.extent))
+            .map(|(start, last)| Span { start, end: last.end });
         self.log_level_sum += later.log_level_sum;
         self.level_count += later.level_count;
         for span in later.skipped {
@@ -205,7 +213,8 @@ impl<'a> Scanner<'a> {
 
         let place = |window: u64| (window.clamp(around.start, around.end) - around.start) as usize;
         let midpoint = |window: u64| ((window * hop) as f64 + length as f64 / 2.0) / rate;
-        let mut coverage = Coverage::default();
+        let extent = Some(Span { start: midpoint(own.start), end: midpoint(own.end) });
+        let mut coverage = Coverage { extent, ..Default::default() };
         let mut next_unskipped = own.start;
         for gap in stretch.gaps() {
             let touched =
@@ -220,8 +229,6 @@ impl<'a> Scanner<'a> {
                 };
             }
         }
-        coverage.scored_seconds =
-            ((own.end - own.start) * hop) as f64 / rate - coverage.skipped_seconds();
         let level = root_mean_square(&stretch.values()[..self.scorer.shape().width()]);
         if level > 0.0 {
             (coverage.log_level_sum, coverage.level_count) = (level.ln(), 1);

@@ -89,7 +89,7 @@ impl<S: Scorer> Scorer for HardTest<S> {
         let (matched, unmodelled) = self.subspace.split(values);
         self.inner.score_into(&unmodelled, scores);
         for (score, matched) in scores.iter_mut().zip(matched) {
-            *score = matched + self.performance.shift() * f64::from(*score > 0.0);
+            *score = self.performance.statistic(matched, *score);
         }
     }
 }

@@ -83,6 +83,11 @@ impl Performance {
         self.shift
     }
 
+    /// Eq. 12, from the matched filter's output and the inner detector's score.
+    pub fn statistic(&self, matched: f64, inner_score: f64) -> f64 {
+        matched + self.shift * f64::from(inner_score > 0.0)
+    }
+
     /// Eq. 13.
     pub fn false_alarm_rate(&self, threshold: f64) -> f64 {
         self.tail(threshold, self.alpha.get())

@@ -6,6 +6,7 @@
 mod error;
 mod examples;
 mod monitor;
+mod named;
 mod probability;
 mod random;
 mod scorer;

@@ -29,7 +29,7 @@ mod write;
 
 pub use annotations::{AnnotationOptions, Annotations, read_annotations};
 pub use error::Error;
-pub use matrix::{Matrix, MatrixOptions, read_matrix};
+pub use matrix::{Matrix, MatrixOptions, npy_dimensions, read_matrix};
 pub use recording::{Channel, RawFormat, RawStream, Recording, RecordingOptions};
 pub use windows::{WindowOptions, WindowTable, read_windows};
 pub use write::{

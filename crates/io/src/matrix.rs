@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sigdet_core::{Field, Windows};
 
-use crate::arrays::Variables;
+use crate::arrays::{Variables, npy};
 use crate::error::{Error, Result, refuse};
 use crate::format::{self, Format};
 use crate::limits;
@@ -36,6 +36,11 @@ pub struct Matrix {
 /// left out.
 pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<Matrix, Error> {
     read(path, options).map_err(|fault| fault.in_file(path))
+}
+
+/// The number of axes of an NPY file, which tells one signal from a batch of one.
+pub fn npy_dimensions(path: &Path) -> Result<usize, Error> {
+    format::open(path).and_then(|(input, _)| npy::count_axes(&input)).map_err(|it| it.in_file(path))
 }
 
 fn read(path: &Path, options: &MatrixOptions) -> Result<Matrix> {

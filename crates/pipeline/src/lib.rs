@@ -23,5 +23,6 @@ pub use options::{Method, Options, Rule, WignerSelection};
 pub use promise::Promise;
 pub use recordings::{Annotated, calibrate_on_recordings, train_on_recordings};
 pub use sensitivity::Sensitivity;
+pub use sigdet_srm::wigner::Reference;
 pub use training::{Standing, Training, WignerSearch};
 pub use windows::{calibrate, train};

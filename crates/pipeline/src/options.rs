@@ -1,40 +1,6 @@
-use std::fmt;
-use std::str::FromStr;
-
-use sigdet_core::{Probability, Shape, Windows};
+use sigdet_core::{Probability, Shape, Windows, named};
 
 use crate::Error;
-
-/// Defines an enum whose variants users name.
-macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name { $($(#[$variant_doc])* $variant,)* }
-
-        impl $name {
-            /// The names that parse.
-            pub const NAMES: &[&str] = &[$($text),*];
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.pad(match self { $(Self::$variant => $text,)* })
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = String;
-
-            fn from_str(name: &str) -> Result<Self, String> {
-                match name {
-                    $($text => Ok(Self::$variant),)*
-                    _ => Err(format!("'{name}' is not one of {}", Self::NAMES.join(", "))),
-                }
-            }
-        }
-    };
-}
 
 named! {
     /// A kind of detector.

@@ -15,8 +15,9 @@ impl Song {
     /// Samples a second.
     pub const RATE: u32 = 8000;
 
-    /// Draws a recording with a sound about every second, of which two in five are events.
-    pub fn draw(seconds: f64, random: &mut Random) -> Self {
+    /// Draws a recording with a sound about every second, of which two in five are events or, without
+    /// events, silent.
+    pub fn draw(seconds: f64, with_events: bool, random: &mut Random) -> Self {
         const NOISE: f64 = 0.02;
         let rate = f64::from(Self::RATE);
         let mut samples = random.normals((seconds * rate) as usize);
@@ -29,8 +30,10 @@ impl Song {
         let (mut events, mut start) = (Vec::new(), 0.3 + random.exponential());
         while start + 0.5 < seconds {
             let span = Span { start, end: start + 0.1 + 0.04 * random.uniform() };
+            start = span.end + 0.1 + 0.8 * random.exponential();
             let pitch = 1.0 + 0.03 * random.normal();
             let [from, to] = match random.below(5) {
+                0 | 1 if !with_events => continue,
                 0 | 1 => {
                     events.push(span);
                     [900.0, 1900.0]
@@ -47,7 +50,6 @@ impl Song {
                     * (PI * progress).sin().max(0.0).sqrt()
                     * (TAU * cycles + phase).sin();
             }
-            start = span.end + 0.1 + 0.8 * random.exponential();
         }
         Self { samples, events }
     }

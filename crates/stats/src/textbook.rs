@@ -1,43 +1,55 @@
 //! Thresholds, detection rates and required SNR of the classical detectors.
 
+use sigdet_core::named;
+
 use crate::chi_square::{chi_square, fluctuating_chi_square};
 use crate::tails::Tails;
 use crate::{Error, Field, GaussianQuadratic, Probability, check, inverse_q, q};
 
-/// What a textbook detector computes from samples `x` and a reference `s` of unit power.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Statistic {
-    /// The matched filter `Re sum(conj(s) x)`, for a signal known with its phase.
-    Matched,
-    /// The quadrature matched filter `|sum(conj(s) x)|^2`, for a signal of unknown phase. Real
-    /// samples meet two orthogonal references, and the two squares are added.
-    Quadrature,
-    /// The energy `sum(|x|^2)`, or square-law detector, for an unknown signal.
-    Energy,
+named! {
+    /// What a textbook detector computes from samples `x` and a reference `s` of unit power.
+    Statistic {
+        /// The matched filter `Re sum(conj(s) x)`, for a signal known with its phase.
+        Matched = "matched",
+        /// The quadrature matched filter `|sum(conj(s) x)|^2`, for a signal of unknown phase. Real
+        /// samples meet two orthogonal references, and the two squares are added.
+        Quadrature = "quadrature",
+        /// The energy `sum(|x|^2)`, or square-law detector, for an unknown signal.
+        Energy = "energy",
+    }
 }
 
-/// How samples or pulses are combined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Integration {
-    /// Added in phase, before any squaring.
-    Coherent,
-    /// Squared one by one, and then added.
-    Noncoherent,
+named! {
+    /// How samples or pulses are combined.
+    Integration {
+        /// Added in phase, before any squaring.
+        Coherent = "coherent",
+        /// Squared one by one, and then added.
+        Noncoherent = "noncoherent",
+    }
 }
 
-/// How the signal's power fluctuates about its mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
-    /// Not at all (Swerling 0 or 5).
-    Steady,
-    /// Exponentially, with one draw for all pulses.
-    Swerling1,
-    /// Exponentially, with a draw for each pulse.
-    Swerling2,
-    /// As a chi-square with four degrees of freedom, with one draw for all pulses.
-    Swerling3,
-    /// As a chi-square with four degrees of freedom, with a draw for each pulse.
-    Swerling4,
+named! {
+    /// How the signal's power fluctuates about its mean.
+    Target {
+        /// Not at all (Swerling 0 or 5).
+        Steady = "steady",
+        /// Exponentially, with one draw for all pulses.
+        Swerling1 = "swerling1",
+        /// Exponentially, with a draw for each pulse.
+        Swerling2 = "swerling2",
+        /// As a chi-square with four degrees of freedom, with one draw for all pulses.
+        Swerling3 = "swerling3",
+        /// As a chi-square with four degrees of freedom, with a draw for each pulse.
+        Swerling4 = "swerling4",
+    }
+}
+
+impl Statistic {
+    /// The integration that it implies, where none is stated.
+    pub fn usual_integration(self) -> Integration {
+        if self == Self::Energy { Integration::Noncoherent } else { Integration::Coherent }
+    }
 }
 
 /// A classical detector in white Gaussian noise of known power.

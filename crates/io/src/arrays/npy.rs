@@ -36,6 +36,16 @@ pub(crate) enum Stored {
 }
 
 pub(crate) fn read_header(input: &Input) -> Result<Stored> {
+    with_header(input, |header, offset| header.locate(input, offset))
+}
+
+/// The number of axes, counting those of length one.
+pub(crate) fn count_axes(input: &Input) -> Result<usize> {
+    with_header(input, |header, _| Ok(header.shape.len()))
+}
+
+/// Passes on the header, and the offset of the data.
+fn with_header<T>(input: &Input, then: impl FnOnce(Header, u64) -> Result<T>) -> Result<T> {
     const LONGEST_HEADER: u64 = 1 << 20;
     let length_size = match input.array_at(0)? {
         [0x93, b'N', b'U', b'M', b'P', b'Y', 1, _] => 2,
@@ -50,7 +60,7 @@ pub(crate) fn read_header(input: &Input) -> Result<Stored> {
     let start = 8 + length_size as u64;
     let text = String::from_utf8_lossy(&input.bytes_at(start, length as usize)?).replace('"', "'");
     let header = Header::parse(&text).ok_or_else(corrupt)?;
-    header.locate(input, start + length)
+    then(header, start + length)
 }
 
 /// The Python dictionary at the start of the file.

@@ -1,0 +1,39 @@
+//! sigdet's jobs on files, which the command line and Python share.
+
+mod describe;
+mod distribution;
+mod error;
+mod evaluate;
+mod inputs;
+mod journal;
+mod outputs;
+mod picture;
+pub mod reports;
+mod scan;
+mod simulate;
+mod train;
+
+pub use describe::{Facts, model_facts, model_summary, standings_table, training_summary};
+pub use distribution::{DistributionJob, DistributionOutcome};
+pub use error::Error;
+pub use evaluate::{RecordingEvaluation, ScoredWindows, WindowEvaluation};
+pub use inputs::{Channel, Reading, Recordings, load_model};
+pub use outputs::Outputs;
+pub use scan::{
+    ALL_CHANNELS, ChannelScan, ScanOutcome, scan_file, scan_files, scan_samples, scan_stream,
+    write_events,
+};
+pub use simulate::{RECORDING, Simulation};
+pub use train::{CalibrationJob, TrainingJob};
+
+use sigdet_core::{Monitor, Unmonitored};
+
+/// Hears a job's progress, and what the user should know of it.
+pub trait Listener: Monitor {
+    /// Something was inferred, left out, or looks wrong. The job goes on.
+    fn note(&self, text: &str);
+}
+
+impl Listener for Unmonitored {
+    fn note(&self, _text: &str) {}
+}

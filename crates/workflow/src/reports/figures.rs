@@ -1,0 +1,130 @@
+use sigdet_core::Windows;
+use sigdet_pipeline::{Model, Reference, Sensitivity, WignerSearch, WignerSelection};
+use sigdet_report::{Axis, Chart, Heatmap, Page, number};
+use sigdet_stats::{Confusion, Roc};
+
+use crate::Error;
+use crate::picture::axes;
+
+/// Adds the ROC, if both classes occur, and the histograms of the scores.
+pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], threshold: f64) -> Page {
+    if let Ok(roc) = Roc::new(scores, labels) {
+        let at_threshold = Confusion::at(scores, labels, threshold);
+        // No false alarms has no place on a log axis, so it stands at the left edge.
+        let least = 0.5 / at_threshold.noise_count() as f64;
+        let curve = roc
+            .points()
+            .iter()
+            .map(|point| (point.false_alarm_rate.max(least), point.detection_rate))
+            .collect();
+        let chart = Chart::new(
+            Axis::log("false-alarm rate").range(least, 1.0),
+            Axis::linear("detection rate").range(0.0, 1.02),
+        )
+        .line("ROC", curve)
+        .points(
+            "threshold",
+            vec![(at_threshold.false_alarm_rate().max(least), at_threshold.detection_rate())],
+        );
+        page = page.figure(
+            "ROC",
+            format!("AUC {}. The left edge stands for no false alarms.", number(roc.auc())),
+            chart,
+        );
+    }
+    // A few huge scores would squeeze all the others into one bar.
+    let mut sorted = scores.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let quantile = |share: f64| sorted[(share * (sorted.len() - 1) as f64) as usize];
+    let reach = 4.0 * (quantile(0.8) - quantile(0.2));
+    let [low, high] = if reach > 0.0 {
+        [
+            quantile(0.2) - reach,
+            (quantile(0.8) + reach).max(threshold.min(quantile(1.0)) + reach / 4.0),
+        ]
+    } else {
+        [f64::MIN, f64::MAX]
+    };
+    let class = |wanted: bool| {
+        scores
+            .iter()
+            .zip(labels)
+            .filter(|&(_, &label)| label == wanted)
+            .map(|(score, _)| score.clamp(low, high))
+            .collect::<Vec<_>>()
+    };
+    let chart = Chart::new(Axis::linear("score"), Axis::linear("share of the class"))
+        .histogram("noise", &class(false))
+        .histogram("signal", &class(true));
+    let beyond = if quantile(0.0) < low || quantile(1.0) > high {
+        " The outermost bars hold the scores beyond them too."
+    } else {
+        ""
+    };
+    page.figure(
+        "Scores",
+        format!("A window is detected when its score is above the threshold.{beyond}"),
+        chart.vertical("threshold", threshold),
+    )
+}
+
+/// The axes of an image of one window, with `bins` frequencies from the model's lowest up.
+pub(super) fn window_axes(model: &Model, bins: usize) -> [Axis; 2] {
+    let rate = model.rate().unwrap_or(1.0);
+    axes(
+        [0.0, model.shape().length as f64],
+        model.frequencies().map(|edge| edge / rate),
+        bins,
+        model.rate(),
+    )
+}
+
+pub(super) fn with_sensitivity(
+    page: Page,
+    model: &Model,
+    signal_windows: &Windows<'_>,
+) -> Result<Page, Error> {
+    let Sensitivity { times, falls } =
+        Sensitivity::measure(model.detector.scorer(), signal_windows)?;
+    // A tile covers its band, where a bin is centred on its frequency.
+    let [time, frequency] = window_axes(model, usize::MAX);
+    let picture =
+        Heatmap::new(falls, times, time, frequency).diverging().scale_label("fall in score");
+    Ok(page.figure(
+        "Evidence in time and frequency",
+        "How far the score of a typical signal window falls when each tile is taken out of it.",
+        picture,
+    ))
+}
+
+/// Richard and Lengellé's figure 3.
+pub fn error_against_cells(search: &WignerSearch) -> Chart {
+    let name = match search.selection {
+        WignerSelection::Validation | WignerSelection::CrossValidation => "held-out error",
+        WignerSelection::Vc => "VC bound",
+        WignerSelection::Mdl => "description length (nats an example)",
+    };
+    let chosen = search
+        .reference
+        .partition
+        .as_ref()
+        .map_or(f64::NAN, |partition| partition.sites.len() as f64);
+    Chart::new(Axis::linear("cells, r"), Axis::linear("error"))
+        .line(name, search.risks.iter().map(|risk| (risk.cells as f64, risk.estimate)).collect())
+        .dashed(
+            "training error",
+            search.risks.iter().map(|risk| (risk.cells as f64, risk.training_error)).collect(),
+        )
+        .vertical("chosen", chosen)
+}
+
+/// Richard and Lengellé's figures 2 and 4.
+pub fn reference(reference: &Reference, [time, frequency]: [Axis; 2]) -> Heatmap {
+    let picture = Heatmap::new(reference.weights.clone(), reference.side, time, frequency)
+        .diverging()
+        .scale_label("weight");
+    match &reference.partition {
+        Some(partition) => picture.outline(partition.cells(reference.side)),
+        None => picture,
+    }
+}

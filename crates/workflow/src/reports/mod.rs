@@ -1,0 +1,78 @@
+//! The self-contained HTML pages of training, evaluation and scanning.
+
+mod events;
+mod figures;
+
+use sigdet_pipeline::{Model, Training};
+use sigdet_report::Page;
+
+use crate::{Error, WindowEvaluation, model_facts, standings_table};
+pub use events::{recording_evaluation, scan};
+pub use figures::{error_against_cells, reference};
+
+/// A model alone: what it is and what it promises.
+pub fn model(model: &Model) -> Result<String, Error> {
+    Ok(with_model(Page::new("sigdet model"), model).to_html()?)
+}
+
+/// How a model was chosen, how it did on held-out data, and where it looks.
+pub fn training(training: &Training) -> Result<String, Error> {
+    let model = &training.model;
+    let mut page =
+        training.notes.iter().fold(with_model(Page::new("sigdet training"), model), Page::note);
+    if let Some(held_out) = &training.held_out {
+        let (header, rows) = standings_table(training);
+        let what = if model.scanning.front_end.removes_baseline {
+            "Each block of time was scanned by a detector trained on the others. The scores are those of the events' peaks, and of the highest other peaks."
+        } else {
+            "Each window was scored by a detector trained on other windows."
+        };
+        page = page
+            .heading("Validation")
+            .paragraph(format!(
+                "{what} The same scores chose the model, so test it on new data too."
+            ))
+            .table(header, rows);
+        page = figures::with_scores(page, held_out.scores(), held_out.labels(), model.threshold);
+    }
+    page = page.heading("Where it looks");
+    if let Some(search) = &training.wigner {
+        if search.risks.len() > 1 {
+            page = page.figure(
+                "Error against the number of cells",
+                "More cells fit the training examples better, and past some point new ones worse.",
+                error_against_cells(search),
+            );
+        }
+        let caption = format!(
+            "The weight on each point of the distribution, at alpha = {}, with any Voronoi cells.",
+            search.alpha
+        );
+        page = page.figure(
+            "Learned reference",
+            caption,
+            reference(&search.reference, figures::window_axes(model, search.reference.side)),
+        );
+    }
+    Ok(figures::with_sensitivity(page, model, &training.signal_windows)?.to_html()?)
+}
+
+/// A model's results on labelled windows.
+pub fn window_evaluation(
+    model: &Model,
+    name: &str,
+    evaluation: &WindowEvaluation,
+) -> Result<String, Error> {
+    let (scored, labels) = (&evaluation.scored, &evaluation.labels);
+    let mut page = Page::new("sigdet evaluation").paragraph(name).facts(evaluation.facts());
+    page = figures::with_scores(page, &scored.scores, labels, model.threshold);
+    let signal: Vec<usize> = (0..labels.len()).filter(|&window| labels[window]).collect();
+    if !signal.is_empty() {
+        page = figures::with_sensitivity(page, model, &scored.windows.select(&signal))?;
+    }
+    Ok(with_model(page, model).to_html()?)
+}
+
+fn with_model(page: Page, model: &Model) -> Page {
+    page.heading("Model").facts(model_facts(model)).paragraph(model.promise.to_string())
+}

@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use sigdet_workflow::{Error, Outputs, RecordingEvaluation, WindowEvaluation, load_model, reports};
+
+use crate::arguments::{Annotated, table_among};
+use crate::printing::{self, Printing};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+pub(crate) struct Evaluate {
+    /// The model file
+    model: PathBuf,
+    /// A table of labelled windows, or recordings with --events
+    #[arg(value_name = "INPUT", required_unless_present = "events")]
+    inputs: Vec<PathBuf>,
+    /// Also write a self-contained page about the results
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
+    annotated: Annotated,
+}
+
+impl Evaluate {
+    pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
+        let (inputs, reading) = self.annotated.pair(self.inputs);
+        let report = self.report.as_deref();
+        let mut outputs =
+            Outputs::check(report.as_slice(), &[inputs.paths(), vec![&self.model]].concat())?;
+        let model = load_model(&self.model)?;
+        let (summary, facts, page) = if let Some(table) = table_among(&inputs) {
+            let results = WindowEvaluation::run(&model, table, &reading, terminal)?;
+            (
+                results.summary(),
+                results.facts(),
+                report.map(|_| {
+                    reports::window_evaluation(&model, &table.to_string_lossy(), &results)
+                }),
+            )
+        } else {
+            let results = RecordingEvaluation::run(&model, &inputs, &reading, terminal)?;
+            (
+                results.summary(),
+                results.facts(),
+                report.map(|_| reports::recording_evaluation(&model, &results, &reading)),
+            )
+        };
+        if let Some((report, page)) = report.zip(page) {
+            outputs.write_bytes(report, page?)?;
+        }
+        outputs.commit()?;
+        self.printing.print(terminal, summary, &printing::facts(facts))
+    }
+}

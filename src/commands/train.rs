@@ -1,0 +1,127 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use sigdet_core::Probability;
+use sigdet_pipeline::{Method, Options, Training, WignerSelection};
+use sigdet_tfr::Kernel;
+use sigdet_workflow::{Error, Outputs, TrainingJob, reports, standings_table, training_summary};
+
+use crate::arguments::{Annotated, PromiseOptions, one_of, positive, table_among};
+use crate::printing::{self, Printing};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+pub(crate) struct Train {
+    /// A table with a row for each window and a column named label, or recordings with --events
+    #[arg(value_name = "INPUT", required_unless_present = "events")]
+    inputs: Vec<PathBuf>,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// The kind of detector; auto takes the best on held-out data
+    #[arg(long, value_name = "M", default_value = "auto", value_parser = one_of::<Method>(Method::NAMES))]
+    method: Method,
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Also write a self-contained page about the training
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
+    promise: PromiseOptions,
+
+    /// The modelled part of the signal, as one row of numbers
+    #[arg(long, value_name = "FILE", help_heading = "What is known")]
+    signal: Option<PathBuf>,
+    /// Columns that span the modelled part [default: the signal's direction]
+    #[arg(long, value_name = "FILE", requires = "signal", help_heading = "What is known")]
+    subspace: Option<PathBuf>,
+    /// The noise is white and Gaussian, with this deviation
+    #[arg(long, value_name = "S", value_parser = positive, help_heading = "What is known")]
+    sigma: Option<f64>,
+
+    /// The SVM's kernel is exp(-G |a-b|^2) [default: cross-validated]
+    #[arg(long, value_name = "G", value_parser = positive, help_heading = "Settings of methods")]
+    gamma: Option<f64>,
+    /// The SVM's cost of a margin error [default: cross-validated]
+    #[arg(long, value_name = "C", value_parser = positive, help_heading = "Settings of methods")]
+    c: Option<f64>,
+    /// The Wigner methods' distribution
+    #[arg(long, default_value = "wvd", value_parser = Kernel::NAMES, help_heading = "Settings of methods")]
+    kind: String,
+    /// How the Wigner methods choose their complexity
+    #[arg(long, value_name = "HOW", default_value = "validation", value_parser = one_of::<WignerSelection>(WignerSelection::NAMES), help_heading = "Settings of methods")]
+    selection: WignerSelection,
+
+    /// The length of a window [default: from the annotations]
+    #[arg(long, value_name = "SECONDS", value_parser = positive, help_heading = "Preparing recordings")]
+    window: Option<f64>,
+    /// The band to keep, in hertz [default: from the annotations]
+    #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"], allow_negative_numbers = true, action = clap::ArgAction::Set, help_heading = "Preparing recordings")]
+    band: Option<Vec<f64>>,
+    /// Divide by the noise level over this long, for a background that drifts
+    #[arg(long, value_name = "SECONDS", value_parser = positive, help_heading = "Preparing recordings")]
+    cfar: Option<f64>,
+    #[command(flatten)]
+    annotated: Annotated,
+}
+
+impl Train {
+    pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
+        let Self { method, seed, sigma, gamma, c, kind, selection, window, cfar, .. } = self;
+        let (rule, confidence) =
+            (self.promise.rule(), self.promise.confidence.unwrap_or(Probability::USUAL_CONFIDENCE));
+        let band = self.band.and_then(|edges| edges.try_into().ok());
+        let options = Options {
+            method,
+            rule,
+            confidence,
+            sigma,
+            gamma,
+            c,
+            kind,
+            selection,
+            window,
+            band,
+            cfar,
+            seed,
+            ..Options::default()
+        };
+        let (inputs, reading) = self.annotated.pair(self.inputs);
+        let job = TrainingJob { reading, signal: self.signal, subspace: self.subspace, options };
+
+        let read: Vec<&Path> = inputs
+            .paths()
+            .into_iter()
+            .chain(job.signal.as_deref())
+            .chain(job.subspace.as_deref())
+            .collect();
+        let written: Vec<&Path> =
+            [&*self.output].into_iter().chain(self.report.as_deref()).collect();
+        let mut outputs = Outputs::check(&written, &read)?;
+        let (training, seconds) = match table_among(&inputs) {
+            Some(table) => job.on_table(table, terminal)?,
+            None => job.on_recordings(&inputs, terminal)?,
+        };
+        outputs.write_bytes(&self.output, training.model.to_json())?;
+        if let Some(report) = &self.report {
+            outputs.write_bytes(report, reports::training(&training)?)?;
+        }
+        outputs.commit()?;
+
+        let mut summary = training_summary(&training);
+        summary.insert("fit_seconds".into(), seconds.into());
+        self.printing.print(terminal, summary, &text(&training))
+    }
+}
+
+fn text(training: &Training) -> String {
+    let (header, mut rows) = standings_table(training);
+    if rows.is_empty() {
+        return printing::model(&training.model);
+    }
+    rows.insert(0, header.map(String::from));
+    format!("{}\n{}", printing::table(&rows), printing::model(&training.model))
+}

@@ -1,0 +1,48 @@
+//! The `sigdet` command: arguments, progress and printing. The work is in `sigdet-workflow`.
+
+mod arguments;
+mod commands;
+mod printing;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+use commands::Command;
+use sigdet_workflow::Error;
+use terminal::Terminal;
+
+/// Learns a signal detector from a few labelled examples, holds it to a false-alarm rate, and finds
+/// the signal in long recordings.
+#[derive(Parser)]
+#[command(version, after_help = "Try it: sigdet simulate recording -o demo")]
+struct Sigdet {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+fn main() -> ExitCode {
+    let Sigdet { command, threads } = Sigdet::parse();
+    let terminal = Terminal::new();
+    // With this thread in the pool, parallel work starts at once instead of after a wake-up.
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, usize::from))
+        .use_current_thread();
+    let result = match pool.build_global() {
+        Ok(()) => command.run(&terminal),
+        Err(error) => Err(Error::Refused(format!("cannot start the threads: {error}"))),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has all that it wanted.
+        Err(Error::Write(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal.error(&error);
+            ExitCode::FAILURE
+        }
+    }
+}

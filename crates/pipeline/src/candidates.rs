@@ -14,6 +14,8 @@ use crate::{Detector, Error, Method, Options, WignerSearch, WignerSelection, pro
 const WIDEST_FOR_SVM: usize = 32;
 /// Below this many samples, there is no spectrum to pool.
 const SHORTEST_FOR_POOLING: usize = 8;
+/// A scan scores so many windows that its pooled detector keeps fewer examples.
+const SCANNING_CENTRES: usize = 360;
 /// Richard and Lengellé validate on 150 of their 420 windows a class.
 const VALIDATION_SHARE: f64 = 150.0 / 420.0;
 
@@ -23,6 +25,8 @@ pub(crate) struct Task<'a> {
     /// The examples of one group are never on both sides of a split.
     pub(crate) groups: &'a [usize],
     pub(crate) folds: Folds,
+    /// Whether the examples were cut from recordings.
+    pub(crate) is_for_scanning: bool,
     pub(crate) options: &'a Options,
     pub(crate) monitor: &'a dyn Monitor,
 }
@@ -45,6 +49,12 @@ pub(crate) trait Candidate: Sync {
         1
     }
 
+    /// A form of it that fits less closely, and holds up better on other recordings. A score of
+    /// zero is midway between its two classes.
+    fn smoother(&self) -> Option<&'static dyn Candidate> {
+        None
+    }
+
     /// The nats of held-out loss by which another candidate must beat it.
     fn head_start(&self, _options: &Options) -> f64 {
         0.0
@@ -61,7 +71,7 @@ pub(crate) fn candidates(options: &Options, shape: Shape) -> Vec<&'static dyn Ca
         (&SoftFusion, options.signal.is_some()),
         (&Matched, known),
         (&Eigen, true),
-        (&Pooled, simulable && shape.length >= SHORTEST_FOR_POOLING),
+        (&Pooled { smooth: false }, simulable && shape.length >= SHORTEST_FOR_POOLING),
         (&Svm, simulable && (svm_asked_for || shape.width() <= WIDEST_FOR_SVM)),
         (&Power, true),
         (&HardFusion, false),
@@ -82,7 +92,7 @@ impl<'a> Task<'a> {
         monitor: &'a dyn Monitor,
     ) -> Result<Self, Error> {
         let folds = Folds::grouped(examples.labels(), groups, 5, options.seed)?;
-        Ok(Self { examples, groups, folds, options, monitor })
+        Ok(Self { examples, groups, folds, is_for_scanning: false, options, monitor })
     }
 
     fn fit_filters(&self, settings: eigen::Settings) -> Result<Fitted, Error> {
@@ -188,7 +198,9 @@ impl Candidate for Eigen {
     }
 }
 
-struct Pooled;
+struct Pooled {
+    smooth: bool,
+}
 
 impl Candidate for Pooled {
     fn method(&self) -> Method {
@@ -196,8 +208,16 @@ impl Candidate for Pooled {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let fit = sigdet_pooled::fit(task.examples, &task.folds, task.monitor)?;
+        let mut settings = sigdet_pooled::Settings { smooth: self.smooth, ..Default::default() };
+        if task.is_for_scanning {
+            settings.most_centres = SCANNING_CENTRES;
+        }
+        let fit = sigdet_pooled::fit(task.examples, settings, &task.folds, task.monitor)?;
         Ok(Fitted::new(Detector::Pooled(fit.detector.into()), fit.held_out))
+    }
+
+    fn smoother(&self) -> Option<&'static dyn Candidate> {
+        Some(&Pooled { smooth: true })
     }
 
     fn hop(&self, length: usize) -> usize {

@@ -1,6 +1,6 @@
 use sigdet_core::Windows;
 use sigdet_srm::wigner::{Reference, Risk};
-use sigdet_stats::{HeldOut, auc};
+use sigdet_stats::{Confusion, HeldOut, auc};
 
 use crate::{Error, Method, Model};
 
@@ -31,13 +31,13 @@ pub struct Standing {
     /// The area under the ROC.
     pub auc: f64,
     /// The misses and false alarms at the threshold of least error.
-    pub errors: sigdet_stats::Confusion,
+    pub errors: Confusion,
 }
 
 impl Standing {
-    pub(crate) fn new(method: Method, held_out: &HeldOut) -> Result<Self, Error> {
+    pub(crate) fn new(method: Method, held_out: &HeldOut, threshold: f64) -> Result<Self, Error> {
         let (scores, labels) = (held_out.scores(), held_out.labels());
-        let errors = sigdet_stats::Confusion::at(scores, labels, held_out.threshold());
+        let errors = Confusion::at(scores, labels, threshold);
         Ok(Self { method, log_loss: held_out.log_loss(), auc: auc(scores, labels)?, errors })
     }
 }

@@ -141,7 +141,9 @@ fn compete(task: &Task<'_>) -> Result<(&'static dyn Candidate, Fitted, Vec<Stand
             .filter_map(|(candidate, fitted)| Some((candidate, fitted.held_out.as_ref()?)))
     };
     let standings = judged()
-        .map(|(candidate, held_out)| Standing::new(candidate.method(), held_out))
+        .map(|(candidate, held_out)| {
+            Standing::new(candidate.method(), held_out, held_out.threshold())
+        })
         .collect::<Result<_, _>>()?;
     let losses = judged().map(|(candidate, held_out)| {
         held_out.log_loss() * held_out.scores().len() as f64 - candidate.head_start(task.options)

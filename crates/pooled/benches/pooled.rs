@@ -9,7 +9,7 @@ use sigdet_stats::Folds;
 fn pooled(criterion: &mut Criterion) {
     let examples = Problem::named("chirp").unwrap().examples(300, &mut Random::new(0, 0));
     let folds = Folds::stratified(examples.labels(), 5, 0).unwrap();
-    let fit = || sigdet_pooled::fit(&examples, &folds, &Unmonitored).unwrap();
+    let fit = || sigdet_pooled::fit(&examples, Default::default(), &folds, &Unmonitored).unwrap();
     let (detector, recording) = (fit().detector, examples.windows().values());
     let mut scores = vec![0.0; (recording.len() - 64) / 8 + 1];
     criterion.bench_function("pooled fit 600x64", |bencher| bencher.iter(fit));

@@ -8,7 +8,7 @@ use crate::features::{Extractor, MOST_LANES};
 use crate::{Error, Layout};
 
 /// The kernel's `gamma` for the spectra and for the waveform's shape, times their feature counts.
-const SHARPNESS: [f64; 2] = [0.8, 0.5];
+const GAMMAS: [f64; 2] = [0.8, 0.5];
 /// Standardised features are counted in these steps of a deviation, up to four deviations.
 const STEPS: f32 = 32.0;
 /// Separate windows that one task scores.
@@ -31,6 +31,8 @@ pub struct Parts {
     pub coefficients: Vec<f64>,
     /// The share of the kernel that compares the waveform's shape alone.
     pub shape_share: f64,
+    /// The factor on both kernels' `gamma`.
+    pub sharpness: f64,
 }
 
 impl Parts {
@@ -56,10 +58,11 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub(crate) fn both(layout: &Layout) -> [Self; 2] {
-        let (ranges, feature_count) = (layout.views(), layout.feature_count());
-        let gamma =
-            |view: usize| SHARPNESS[view] / ranges[view].len() as f64 / f64::from(STEPS * STEPS);
+    pub(crate) fn both(parts: &Parts) -> [Self; 2] {
+        let (ranges, feature_count) = (parts.layout.views(), parts.layout.feature_count());
+        let gamma = |view: usize| {
+            parts.sharpness * GAMMAS[view] / ranges[view].len() as f64 / f64::from(STEPS * STEPS)
+        };
         [0, 1].map(|view| Self {
             features: ranges[view].clone(),
             feature_count,
@@ -87,7 +90,7 @@ pub struct Pooled {
 impl Pooled {
     /// Checks that the parts fit together.
     pub fn new(parts: Parts) -> Result<Self, Error> {
-        let Parts { layout, means, deviations, centres, coefficients, shape_share } = &parts;
+        let Parts { layout, means, deviations, centres, coefficients, shape_share, .. } = &parts;
         let usable = layout.shape.length > 0
             && [means.len(), deviations.len()] == [layout.feature_count(); 2]
             && centres.len() == coefficients.len() * means.len()
@@ -107,7 +110,7 @@ impl Pooled {
                 Svm::new(Kernel::Gaussian { gamma: view.gamma }, view.of(centres), weights, bias)?;
             Ok((view, expansion))
         };
-        let views = View::both(layout).into_iter().zip([1.0 - shape_share, *shape_share]);
+        let views = View::both(&parts).into_iter().zip([1.0 - shape_share, *shape_share]);
         let expansions =
             views.filter(|view| view.1 > 0.0).map(expand).collect::<Result<_, Error>>()?;
         Ok(Self { extractor: Extractor::new(*layout), expansions, parts })

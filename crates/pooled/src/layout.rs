@@ -15,10 +15,10 @@ pub(crate) const PARTS: usize = 4;
 /// The statistics of each series of the waveform.
 pub(crate) const STATISTICS: usize = 8;
 
-/// The samples between windows at which they share their frames: a power of two, from a sixteenth
-/// to an eighth of the window.
+/// The samples between windows at which they share their frames: the power of two nearest to a
+/// sixth of the window.
 pub fn hop_for(length: usize) -> usize {
-    1 << (length / 8).max(1).ilog2()
+    1 << (length * 15 / 64).max(1).ilog2()
 }
 
 /// The features of one shape of window, and the level that single precision works about.

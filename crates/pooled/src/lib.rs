@@ -14,7 +14,7 @@ mod waveform;
 
 pub use detector::{Parts, Pooled};
 pub use layout::{Layout, hop_for};
-pub use training::{Fit, fit};
+pub use training::{Fit, Settings, fit};
 
 /// Why a detector cannot be fitted or built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -9,14 +9,41 @@ use crate::{Error, Layout, Parts, Pooled};
 
 /// The values of [`Parts::shape_share`] that compete.
 const SHAPE_SHARES: [f64; 3] = [0.0, 0.5, 1.0];
-/// The ridge, against a kernel whose diagonal is one.
-const RIDGE: f64 = 0.03;
-/// The most training windows that the detector keeps. Fitting takes time as the cube of this.
-const MAX_CENTRES: usize = 2500;
+/// Keeps the system solvable when two centres coincide.
+const JITTER: f64 = 1e-3;
+/// The most windows that the regression is fitted to. Fitting takes time as the cube of this.
+const MAX_EXAMPLES: usize = 2500;
 /// A feature that varies less than this is taken as constant: the rest may be rounding.
 const LEAST_DEVIATION: f64 = 1e-2;
 /// Held-out windows that are compared with the centres at once.
 const BATCH: usize = 1024;
+
+/// How closely to fit, and how much to keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// A wider kernel and a heavier ridge. It fits less closely, and its scores move less from one
+    /// recording to the next.
+    pub smooth: bool,
+    /// The most examples that the detector keeps. Scoring takes time in proportion.
+    pub most_centres: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { smooth: false, most_centres: 640 }
+    }
+}
+
+impl Settings {
+    fn sharpness(self) -> f64 {
+        if self.smooth { 0.3 } else { 1.0 }
+    }
+
+    /// Against a kernel whose diagonal is one.
+    fn ridge(self) -> f64 {
+        if self.smooth { 1.0 } else { 0.03 }
+    }
+}
 
 /// A fitted detector, with its held-out scores.
 #[derive(Clone, Debug)]
@@ -27,13 +54,19 @@ pub struct Fit {
 }
 
 /// Chooses by cross-validation how much the waveform's shape counts, and fits all the examples.
-pub fn fit(examples: &Examples<'_>, folds: &Folds, monitor: &dyn Monitor) -> Result<Fit, Error> {
+pub fn fit(
+    examples: &Examples<'_>,
+    settings: Settings,
+    folds: &Folds,
+    monitor: &dyn Monitor,
+) -> Result<Fit, Error> {
     let extractor = Extractor::new(layout_for(examples.windows()));
     let features = extractor.of_windows(examples.windows().values());
     let training = Training {
         layout: extractor.layout,
         features: features.chunks_exact(extractor.feature_count).collect(),
         labels: examples.labels(),
+        settings,
     };
     let validate = || {
         cross_validate::<Error>(folds, examples.labels(), |split| {
@@ -45,9 +78,7 @@ pub fn fit(examples: &Examples<'_>, folds: &Folds, monitor: &dyn Monitor) -> Res
     let (held_out, regression) = rayon::join(validate, || training.regression(&everything));
     let (mut held_out, regression) = (held_out?, regression?);
     let best = best_by_log_loss(&held_out);
-    let (shape_share, coefficients) =
-        (SHAPE_SHARES[best], regression.coefficients(SHAPE_SHARES[best])?);
-    let detector = Pooled::new(Parts { shape_share, coefficients, ..regression.parts })?;
+    let detector = regression.into_detector(SHAPE_SHARES[best])?;
     Ok(Fit { detector, held_out: held_out.swap_remove(best) })
 }
 
@@ -70,10 +101,12 @@ struct Training<'a> {
     layout: Layout,
     features: Vec<&'a [f32]>,
     labels: &'a [bool],
+    settings: Settings,
 }
 
 /// Kernel ridge regression of the labels, as -1 and 1, on some of the examples.
 struct Regression {
+    settings: Settings,
     parts: Parts,
     centres: [(View, Windows<'static>); 2],
     grams: [Vec<f64>; 2],
@@ -96,6 +129,7 @@ impl Training<'_> {
             centres: Vec::new(),
             coefficients: Vec::new(),
             shape_share: 0.0,
+            sharpness: self.settings.sharpness(),
         };
         parts.centres = parts
             .standardise(&features)
@@ -103,20 +137,26 @@ impl Training<'_> {
             .map(|steps| (steps + 0.5_f32.copysign(*steps)) as i8)
             .collect();
 
-        let centres = View::both(&self.layout).map(|view| (view.clone(), view.of(&parts.centres)));
+        let centres = View::both(&parts).map(|view| (view.clone(), view.of(&parts.centres)));
         let [spectra, shape] =
             centres.each_ref().map(|(view, centres)| gram(view.gamma, centres, centres));
         let targets =
             train.iter().map(|&example| if self.labels[example] { 1.0 } else { -1.0 }).collect();
-        Ok(Regression { parts, centres, grams: [spectra?, shape?], targets })
+        Ok(Regression {
+            settings: self.settings,
+            parts,
+            centres,
+            grams: [spectra?, shape?],
+            targets,
+        })
     }
 
-    /// At most [`MAX_CENTRES`] of the examples, taking from the larger class first.
+    /// At most [`MAX_EXAMPLES`] of the examples, taking from the larger class first.
     fn thinned(&self, train: &[usize]) -> Vec<usize> {
         let (signal, noise): (Vec<usize>, Vec<usize>) =
             train.iter().partition(|&&example| self.labels[example]);
         let kept = |class: &[usize], other: &[usize]| -> Vec<usize> {
-            let most = MAX_CENTRES - other.len().min(MAX_CENTRES / 2);
+            let most = MAX_EXAMPLES - other.len().min(MAX_EXAMPLES / 2);
             evenly(class.len(), most).map(|place| class[place]).collect()
         };
         [kept(&noise, &signal), kept(&signal, &noise)].concat()
@@ -153,11 +193,47 @@ impl Training<'_> {
 }
 
 impl Regression {
+    /// A weight for each example, of which at most `most_centres` are not zero.
+    ///
+    /// Those are the examples that weigh most in the full solution. They are fitted again to all
+    /// the examples, so the others still count.
     fn coefficients(&self, shape_share: f64) -> Result<Vec<f64>, Error> {
-        let count = self.targets.len();
+        let solve = |matrix: &Matrix, right: &[f64]| {
+            Cholesky::new(matrix).map(|factors| factors.solve(right)).ok_or(Error::BadCoefficients)
+        };
+        let (count, ridge) = (self.targets.len(), self.settings.ridge());
+        let most_centres = self.settings.most_centres.max(1);
         let mut kernel = Matrix::new(blend(&self.grams, shape_share), count, count);
-        (0..count).for_each(|centre| kernel[(centre, centre)] += RIDGE);
-        Ok(Cholesky::new(&kernel).ok_or(Error::BadCoefficients)?.solve(&self.targets))
+        (0..count).for_each(|example| kernel[(example, example)] += ridge);
+        let mut weights = solve(&kernel, &self.targets)?;
+        if count <= most_centres {
+            return Ok(weights);
+        }
+        (0..count).for_each(|example| kernel[(example, example)] -= ridge);
+
+        let mut centres: Vec<usize> = (0..count).collect();
+        centres.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
+        centres.truncate(most_centres);
+        let rows = kernel.select_rows(&centres);
+        let mut normal = rows.view().times(rows.t());
+        for (a, b) in (0..most_centres).flat_map(|a| (0..most_centres).map(move |b| (a, b))) {
+            normal[(a, b)] += ridge * (rows[(a, centres[b])] + JITTER * f64::from(a == b));
+        }
+        weights.fill(0.0);
+        for (centre, weight) in
+            centres.into_iter().zip(solve(&normal, &rows.view().times_vector(&self.targets))?)
+        {
+            weights[centre] = weight;
+        }
+        Ok(weights)
+    }
+
+    fn into_detector(self, shape_share: f64) -> Result<Pooled, Error> {
+        let weights = self.coefficients(shape_share)?;
+        let examples = self.parts.centres.chunks(self.parts.means.len()).zip(weights);
+        let (centres, coefficients): (Vec<&[i8]>, _) =
+            examples.filter(|example| example.1 != 0.0).unzip();
+        Pooled::new(Parts { shape_share, coefficients, centres: centres.concat(), ..self.parts })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The detector on what quadratic forms cannot see, and its sliding form against its plain one.
 
 use sigdet_core::{Examples, Random, Scorer, Shape, Unmonitored, Windows};
-use sigdet_pooled::{Fit, hop_for};
+use sigdet_pooled::{Fit, Settings, hop_for};
 use sigdet_stats::{Folds, auc};
 
 /// White noise at levels that span four decades. Only the signal's samples are skewed.
@@ -20,8 +20,9 @@ fn skewed(count: usize, shape: Shape, scale: f64, seed: u64) -> Examples<'static
 }
 
 fn fit(examples: &Examples<'_>) -> Fit {
-    sigdet_pooled::fit(examples, &Folds::stratified(examples.labels(), 3, 0).unwrap(), &Unmonitored)
-        .unwrap()
+    let folds = Folds::stratified(examples.labels(), 3, 0).unwrap();
+    let settings = Settings { most_centres: 150, ..Settings::default() };
+    sigdet_pooled::fit(examples, settings, &folds, &Unmonitored).unwrap()
 }
 
 #[test]

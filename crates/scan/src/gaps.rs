@@ -27,14 +27,14 @@ impl GapRules {
     /// Every rule.
     pub const ALL: Self = Self { dropout: Some(0.125), spikes: true };
 
-    /// The rules that spare these events, each given as its values with some context. Clicks look
+    /// The rules that spare these stretches, which are typical of a recording. Clicks look
     /// like spikes, and the silence between gated sounds like dropouts.
-    pub fn sparing(events: &[&[f64]], field: Field, window_samples: f64) -> Self {
+    pub fn sparing(stretches: &[&[f64]], field: Field, window_samples: f64) -> Self {
         let is_rare = |rules: Self| {
-            let struck = events
+            let struck = stretches
                 .iter()
                 .filter(|values| !rules.find(values, field, window_samples).is_empty());
-            struck.count() * 25 <= events.len()
+            struck.count() * 50 <= stretches.len()
         };
         Self {
             dropout: Self::ALL.dropout.filter(|_| is_rare(Self { spikes: false, ..Self::ALL })),
@@ -63,16 +63,19 @@ impl GapRules {
             (values.len() / parts, with_simd!(|simd| roughness(simd, values, parts)));
         let cells = |range: Range<usize>| range.start * CELL..(range.end * CELL + 1).min(samples);
         let is_spike = |cell: usize| {
-            let around = [cell.wrapping_sub(2), cell + 2]
-                .map(|near| roughness.get(near).copied().unwrap_or(0.0));
-            roughness[cell] > SPIKE_CONTRAST * around[0].max(around[1]) && roughness.len() > 4 && {
-                let steps = values[cell * CELL * parts..]
-                    .iter()
-                    .zip(&values[(cell * CELL + 1) * parts..])
-                    .take(CELL * parts);
-                steps.map(|(a, b)| (a - b).powi(2)).fold(0.0, f64::max) * SPIKE_STEPS * parts as f64
-                    > roughness[cell]
-            }
+            let near = |offset| roughness.get(cell.wrapping_add_signed(offset)).unwrap_or(&0.0);
+            let steepest = || {
+                let (now, next) =
+                    (&values[cell * CELL * parts..], &values[(cell * CELL + 1) * parts..]);
+                now.iter()
+                    .zip(next)
+                    .take(CELL * parts)
+                    .map(|(a, b)| (a - b).powi(2))
+                    .fold(0.0, f64::max)
+            };
+            roughness.len() > 4
+                && *near(0) > SPIKE_CONTRAST * near(-2).max(*near(2))
+                && steepest() * SPIKE_STEPS * parts as f64 > near(-1) + near(0) + near(1)
         };
 
         let (mut gaps, mut flat_cells) = (Vec::new(), 0);

@@ -51,6 +51,11 @@ impl Confusion {
     pub fn detection_rate(&self) -> f64 {
         share(self.detections, self.signal_count())
     }
+
+    /// The harmonic mean of precision and recall.
+    pub fn f1(&self) -> f64 {
+        share(2 * self.detections, 2 * self.detections + self.errors())
+    }
 }
 
 fn share(part: usize, whole: usize) -> f64 {

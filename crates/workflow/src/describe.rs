@@ -12,9 +12,11 @@ pub type Facts = Vec<(String, String)>;
 pub fn model_facts(model: &Model) -> Facts {
     let (scanning, [low, high]) = (model.scanning, model.frequencies());
     let in_time = |samples: usize| {
-        model.rate().map_or(format!("{samples} samples"), |rate| {
-            format!("{} s", number(samples as f64 / rate))
-        })
+        model
+            .rate()
+            .map_or(format!("{samples} sample{}", if samples == 1 { "" } else { "s" }), |rate| {
+                format!("{} s", number(samples as f64 / rate))
+            })
     };
     let window = match model.rate() {
         Some(rate) => {

@@ -140,7 +140,7 @@ pub struct RecordingEvaluation {
     pub(crate) scans: Vec<ChannelScan>,
     /// For each scan, whether each event is right, and the annotations that none claimed.
     pub(crate) verdicts: Vec<(Vec<bool>, Vec<Span>)>,
-    counts: [usize; 3],
+    counts: Confusion,
     hours: f64,
     estimates: [Estimate; 3],
 }
@@ -186,22 +186,18 @@ impl RecordingEvaluation {
             Estimate::share("precision", "precision", hits, hits + false_alarms),
             Estimate { key: "false_alarms_per_hour", name: "false alarms an hour", value: hourly },
         ];
-        Ok(Self { scans, verdicts, counts: [hits, misses, false_alarms], hours, estimates })
-    }
-
-    fn f1(&self) -> f64 {
-        let [hits, misses, false_alarms] = self.counts;
-        (2 * hits) as f64 / (2 * hits + misses + false_alarms) as f64
+        let counts = Confusion { detections: hits, misses, false_alarms, rejections: 0 };
+        Ok(Self { scans, verdicts, counts, hours, estimates })
     }
 
     /// The results in words.
     pub fn facts(&self) -> Facts {
-        let [hits, misses, false_alarms] = self.counts;
+        let Confusion { detections: hits, misses, false_alarms, .. } = self.counts;
         let counts = format!(
             "{hits} found, {misses} missed, {false_alarms} false, in {} s",
             number(self.hours * 3600.0)
         );
-        let f1 = Some(self.f1()).filter(|f1| f1.is_finite()).map(|f1| ("F1".into(), number(f1)));
+        let f1 = (self.counts.signal_count() > 0).then(|| ("F1".into(), number(self.counts.f1())));
         [("events".into(), counts)]
             .into_iter()
             .chain(self.estimates.iter().filter_map(Estimate::fact))
@@ -211,8 +207,8 @@ impl RecordingEvaluation {
 
     /// The results as JSON.
     pub fn summary(&self) -> Map<String, Value> {
-        let [hits, misses, false_alarms] = self.counts;
-        let counts = json!({"f1": self.f1(), "hits": hits, "misses": misses, "false_alarms": false_alarms, "hours": self.hours});
+        let Confusion { detections: hits, misses, false_alarms, .. } = self.counts;
+        let counts = json!({"f1": self.counts.f1(), "hits": hits, "misses": misses, "false_alarms": false_alarms, "hours": self.hours});
         self.estimates.iter().flat_map(Estimate::entries).chain(object(counts)).collect()
     }
 }

@@ -41,6 +41,7 @@ pub(super) enum SavedDetector {
         offset: f64,
         level: f64,
         shape_share: f64,
+        sharpness: f64,
         means: Vec<f32>,
         deviations: Vec<f32>,
         coefficients: Vec<f64>,
@@ -133,12 +134,14 @@ impl From<&Detector> for SavedDetector {
                     centres,
                     coefficients,
                     shape_share,
+                    sharpness,
                 } = pooled.parts().clone();
                 let centres = BASE64_STANDARD.encode(bytemuck::cast_slice(&centres));
                 Self::Pooled {
                     offset,
                     level,
                     shape_share,
+                    sharpness,
                     means,
                     deviations,
                     coefficients,
@@ -193,6 +196,7 @@ impl SavedDetector {
                 offset,
                 level,
                 shape_share,
+                sharpness,
                 means,
                 deviations,
                 coefficients,
@@ -211,6 +215,7 @@ impl SavedDetector {
                         centres,
                         coefficients,
                         shape_share,
+                        sharpness,
                     })?
                     .into(),
                 )

@@ -94,7 +94,7 @@ pub fn train_on_recordings(
         front_end,
         spacing,
         cutter: Cutter::new(recordings, &front_end, front_end.window)?,
-        folds_expected: (2 * candidates.len() * timeline.folds) as u64,
+        folds_expected: ((candidates.len() + 3) * timeline.folds) as u64,
         timeline,
         reserved,
         learnable,
@@ -107,21 +107,18 @@ pub fn train_on_recordings(
         .into_iter()
         .map(|candidate| contest.enter(candidate, &quiet))
         .collect::<Result<_, _>>()?;
-    let entries = learn_from_mistakes(&contest, entries)?;
-    let standings = entries
-        .iter()
-        .map(|entry| Standing::new(entry.candidate.method(), &entry.peaks))
-        .collect::<Result<_, _>>()?;
-    let best = entries
-        .into_iter()
-        .min_by(|a, b| a.loss(options).total_cmp(&b.loss(options)))
-        .ok_or(Error::NoBackground)?;
+    let mut entries = learn_from_mistakes(&contest, entries)?;
+    entries.sort_by(|a, b| a.loss(options).total_cmp(&b.loss(options)));
+    let best = contest.smoothed(entries.remove(0))?;
+    let standing =
+        |entry: &Entry| Standing::new(entry.candidate.method(), &entry.peaks, entry.threshold);
+    let standings = [&best].into_iter().chain(&entries).map(standing).collect::<Result<_, _>>()?;
 
     let (fitted, examples) = contest.fit(best.candidate, &best.windows, None)?;
     let mut model = Model {
         method: best.candidate.method(),
         detector: fitted.detector,
-        threshold: best.peaks.threshold(),
+        threshold: best.threshold,
         promise: Promise::LeastError,
         scanning: contest.scanning(best.candidate),
         level: typical_level(&examples.class(false)),

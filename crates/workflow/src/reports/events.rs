@@ -8,7 +8,7 @@ use sigdet_scan::{Event, Stretch};
 use super::with_model;
 use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, picture};
 
-const GALLERY: usize = 6;
+const GALLERY: usize = 8;
 const LISTED_FILES: usize = 500;
 
 /// What a scan found.

@@ -34,5 +34,5 @@ pub use recording::{Channel, RawFormat, RawStream, Recording, RecordingOptions};
 pub use windows::{WindowOptions, WindowTable, read_windows};
 pub use write::{
     Event, EventFormat, EventWriter, OutputFile, check_output, write_annotations_csv,
-    write_matrix_csv, write_npy, write_table_csv, write_wav, write_windows_csv,
+    write_complex_npy, write_matrix_csv, write_npy, write_table_csv, write_wav, write_windows_csv,
 };

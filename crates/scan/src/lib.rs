@@ -45,6 +45,8 @@ pub enum Error {
         "the band from {low} to {high} Hz is empty, or lies outside the {lowest} to {highest} Hz that the recording holds"
     )]
     Band { low: f64, high: f64, lowest: f64, highest: f64 },
+    #[error("scores overflow after {0:.3} s; the samples are far beyond the level of training")]
+    Overflow(f64),
     #[error("the model's settings for scanning are out of range, or do not fit its detector")]
     BadSettings,
 }

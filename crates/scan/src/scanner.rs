@@ -210,6 +210,9 @@ impl<'a> Scanner<'a> {
         self.front_end.read(source, self.samples_of(&around), stretch)?;
         scores.resize((around.end - around.start) as usize, 0.0);
         self.scorer.slide(stretch.values(), hop as usize, scores);
+        if !with_simd!(|_simd| scores.iter().fold(true, |all, score| all & score.is_finite())) {
+            return Err(Error::Overflow((own.start * hop) as f64 / rate));
+        }
 
         let place = |window: u64| (window.clamp(around.start, around.end) - around.start) as usize;
         let midpoint = |window: u64| ((window * hop) as f64 + length as f64 / 2.0) / rate;

@@ -73,6 +73,11 @@ impl Performance {
         Ok(Self { rho, alpha, beta, shift })
     }
 
+    /// What the same test achieves if the inner detector's rates are really these.
+    pub fn with_inner_rates(self, alpha: Rate, beta: Rate) -> Result<Self, Error> {
+        Ok(Self { shift: self.shift, ..Self::new(self.rho, alpha, beta)? })
+    }
+
     /// The inner detector's `α` and `β`.
     pub fn inner_rates(&self) -> [Rate; 2] {
         [self.alpha, self.beta]

@@ -1,15 +1,34 @@
 use std::io::{self, Write};
 
+use sigdet_core::Field;
+
 use super::require;
 
 /// Writes an array of `f64` with the given shape, the last axis varying fastest.
-pub fn write_npy(mut out: impl Write, values: &[f64], shape: &[usize]) -> io::Result<()> {
+pub fn write_npy(out: impl Write, values: &[f64], shape: &[usize]) -> io::Result<()> {
+    write_array(out, values, shape, Field::Real)
+}
+
+/// [`write_npy`] for complex numbers, each given as two values.
+pub fn write_complex_npy(out: impl Write, values: &[f64], shape: &[usize]) -> io::Result<()> {
+    write_array(out, values, shape, Field::Complex)
+}
+
+fn write_array(
+    mut out: impl Write,
+    values: &[f64],
+    shape: &[usize],
+    field: Field,
+) -> io::Result<()> {
     const PREFIX: &[u8] = b"\x93NUMPY\x01\x00";
-    let count = shape.iter().try_fold(1usize, |count, &axis| count.checked_mul(axis));
+    let count =
+        shape.iter().try_fold(field.values_per_sample(), |count, &axis| count.checked_mul(axis));
     require(count == Some(values.len()) && shape.len() <= 64, "the shape does not fit the values")?;
     let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+    let kind = if field == Field::Real { "f8" } else { "c16" };
     let axes: String = shape.iter().map(|axis| format!("{axis},")).collect();
-    let header = format!("{{'descr': '{order}f8', 'fortran_order': False, 'shape': ({axes}), }}");
+    let header =
+        format!("{{'descr': '{order}{kind}', 'fortran_order': False, 'shape': ({axes}), }}");
     // Spaces and a line end bring the data to a multiple of 64 bytes.
     let before = PREFIX.len() + 2;
     let width = (before + header.len() + 1).next_multiple_of(64) - before - 1;

@@ -5,7 +5,7 @@ mod csv;
 mod events;
 mod output;
 
-pub use binary::{write_npy, write_wav};
+pub use binary::{write_complex_npy, write_npy, write_wav};
 pub use csv::{write_annotations_csv, write_matrix_csv, write_table_csv, write_windows_csv};
 pub use events::{Event, EventFormat, EventWriter};
 pub use output::{OutputFile, check_output};

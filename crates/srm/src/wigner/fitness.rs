@@ -18,7 +18,9 @@ pub struct Fitness {
     /// The fewest training errors of eq. 7 at `α = 1/2`, over all thresholds.
     pub errors: usize,
     /// Minus the ratio that eq. 7 maximises. It guides the search where the count is flat.
-    pub tie_break: f64,
+    ///
+    /// Single precision makes equal partitions tie, so that rounding cannot steer the search.
+    pub tie_break: f32,
 }
 
 /// The training distributions, laid out so that partitions are quick to evaluate.
@@ -109,7 +111,10 @@ impl Evaluator {
             }
         }
         let separation = dot(&weights, &difference);
-        Fitness { errors: self.fewest_errors(&deviations, separation), tie_break: -separation }
+        Fitness {
+            errors: self.fewest_errors(&deviations, separation),
+            tie_break: -separation as f32,
+        }
     }
 
     /// Writes a line of totals for each cell. A run of bins costs two reads.

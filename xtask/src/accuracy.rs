@@ -1,0 +1,144 @@
+//! sigdet's defaults against the peers, on real data.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::programs::{Programs, arguments, line_with, number};
+
+pub(crate) fn run(folder: &Path, rate: Option<f64>, programs: &Programs) -> Result<()> {
+    let entries =
+        std::fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut sets: Vec<PathBuf> = entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    sets.retain(|set| set.join("train.csv").exists());
+    sets.sort();
+    ensure!(!sets.is_empty(), "no subfolder of {} holds a train.csv", folder.display());
+
+    let model = tempfile::tempdir()?;
+    let model = model.path().join("model.json");
+    let mut shortfalls = Vec::new();
+    for set in sets {
+        println!("\n{}", set.file_name().unwrap_or_default().display());
+        match ["wav", "npy"]
+            .into_iter()
+            .find(|ending| set.join("train").with_extension(ending).exists())
+        {
+            Some(ending) => recordings(&set, ending, rate, &model, programs)?,
+            None => shortfalls.push(windows(&set, &model, programs)?),
+        }
+    }
+    if !shortfalls.is_empty() {
+        let [ours, theirs] = [0, 1].map(|side| {
+            shortfalls.iter().map(|both| both[side]).sum::<f64>() / shortfalls.len() as f64
+        });
+        println!(
+            "\nmean 1 - AUC: sigdet {ours:.4}, MiniRocket {theirs:.4}, ratio {:.2}",
+            ours / theirs
+        );
+    }
+    Ok(())
+}
+
+/// Prints each detector's results on one thread, and returns our and MiniRocket's `1 - AUC`.
+fn windows(set: &Path, model: &Path, programs: &Programs) -> Result<[f64; 2]> {
+    let trained = programs.sigdet(arguments![
+        "train",
+        set.join("train.csv"),
+        "-o",
+        model,
+        "--threads",
+        "1"
+    ])?;
+    let tested =
+        programs.sigdet(arguments!["evaluate", model, set.join("test.csv"), "--threads", "1"])?;
+    let peers = programs.script("peers/detector_peer.py", arguments![set])?;
+
+    println!("  {:22} {:>7} {:>7} {:>9} {:>9}", "detector", "AUC", "error", "fit (s)", "score (s)");
+    let row = |name: &str, [auc, error, fit, score]: [f64; 4]| {
+        println!("  {name:22} {auc:7.4} {error:7.4} {fit:9.4} {score:9.4}")
+    };
+    for peer in &peers {
+        row(
+            peer["peer"].as_str().unwrap_or_default(),
+            [
+                number(peer, "auc")?,
+                number(peer, "error")?,
+                number(peer, "fit_s")?,
+                number(peer, "score_s")?,
+            ],
+        );
+    }
+    let ours = [
+        number(&tested, "auc")?,
+        number(&tested, "error")?,
+        number(&trained, "fit_seconds")?,
+        number(&tested, "score_seconds")?,
+    ];
+    row(&format!("sigdet ({})", trained["method"].as_str().unwrap_or_default()), ours);
+    let rival = line_with(&peers, "peer", "minirocket_ridge")?;
+    println!(
+        "  against MiniRocket: fits {:.1}x and scores {:.1}x as fast",
+        number(rival, "fit_s")? / ours[2],
+        number(rival, "score_s")? / ours[3]
+    );
+    Ok([1.0 - ours[0], 1.0 - number(rival, "auc")?])
+}
+
+/// Prints the F1 on each test recording: ours at our own threshold, and the peers' at their best.
+fn recordings(
+    set: &Path,
+    ending: &str,
+    rate: Option<f64>,
+    model: &Path,
+    programs: &Programs,
+) -> Result<()> {
+    let train = set.join("train").with_extension(ending);
+    let own_rate = sigdet_io::Recording::open(&train, &Default::default())?.channels()[0].rate;
+    let rate = own_rate.or(rate).context("NPY recordings need --rate")?.to_string();
+    programs.sigdet(arguments![
+        "train",
+        train,
+        "--events",
+        set.join("train.csv"),
+        "--rate",
+        rate,
+        "-o",
+        model
+    ])?;
+
+    let mut tests: Vec<PathBuf> =
+        std::fs::read_dir(set)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    tests.retain(|test| test.extension().is_some_and(|own| own == ending) && *test != train);
+    tests.sort();
+    for test in tests {
+        let start = Instant::now();
+        let tested = programs.sigdet(arguments![
+            "evaluate",
+            model,
+            test,
+            "--events",
+            test.with_extension("csv"),
+            "--rate",
+            rate
+        ])?;
+        let seconds = start.elapsed().as_secs_f64();
+        println!(
+            "  {}: sigdet F1 {:.3} in {seconds:.3} s, whole process",
+            test.file_name().unwrap_or_default().display(),
+            number(&tested, "f1")?
+        );
+        for peer in
+            programs.script("peers/recording_peer.py", arguments![train, test, "--rate", rate])?
+        {
+            let (name, taken) =
+                (peer["peer"].as_str().unwrap_or_default(), number(&peer, "scan_seconds")?);
+            println!(
+                "    {name} F1 {:.3} in {taken:.3} s ({:.1}x ours)",
+                number(&peer, "f1")?,
+                taken / seconds
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! `cargo xtask`: the papers' experiments, and measurements against the peers.
+
+mod accuracy;
+mod picture;
+mod programs;
+mod race;
+mod reproduce;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use programs::Programs;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Repeat both papers' experiments, and write target/reproduce/index.html
+    Reproduce {
+        /// One paper alone
+        paper: Option<reproduce::Paper>,
+        /// Training sets to average over
+        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(2..))]
+        draws: u64,
+    },
+    /// Time sigdet and its peers on the same inputs, and print the ratios
+    Race {
+        /// These contests alone
+        contests: Vec<race::Contest>,
+        #[command(flatten)]
+        programs: programs::Choice,
+    },
+    /// Compare accuracy and speed with the peers, on each set in a folder
+    Accuracy {
+        /// Its subfolders hold train.csv and test.csv, beside their recordings if they are annotations
+        folder: PathBuf,
+        /// The sample rate of NPY recordings
+        #[arg(long, value_name = "HZ")]
+        rate: Option<f64>,
+        #[command(flatten)]
+        programs: programs::Choice,
+    },
+    /// Draw the README's picture
+    Picture,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Reproduce { paper, draws } => reproduce::run(paper, draws),
+        Task::Race { contests, programs } => race::run(&contests, &Programs::prepare(programs)?),
+        Task::Accuracy { folder, rate, programs } => {
+            accuracy::run(&folder, rate, &Programs::prepare(programs)?)
+        }
+        Task::Picture => picture::draw(),
+    }
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the repository")
+}

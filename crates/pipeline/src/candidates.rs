@@ -8,6 +8,7 @@ use sigdet_srm::{eigen, wigner};
 use sigdet_stats::{Folds, HeldOut, cross_validate};
 
 use crate::detector::Energy;
+use crate::gaussianity::looks_gaussian;
 use crate::{Detector, Error, Method, Options, WignerSearch, WignerSelection, promise};
 
 /// Past this many values, a kernel on raw samples loses to the pooled features.
@@ -16,6 +17,8 @@ const WIDEST_FOR_SVM: usize = 32;
 const SHORTEST_FOR_POOLING: usize = 8;
 /// A scan scores so many windows that its pooled detector keeps fewer examples.
 const SCANNING_CENTRES: usize = 360;
+/// In nats. A likelihood ratio whose noise model holds loses by this much only through chance.
+const MODEL_HEAD_START: f64 = 4.0;
 /// Richard and Lengellé validate on 150 of their 420 windows a class.
 const VALIDATION_SHARE: f64 = 150.0 / 420.0;
 
@@ -35,6 +38,8 @@ pub(crate) struct Fitted {
     pub(crate) detector: Detector,
     /// The scores that judge it and place its threshold. Without them, the threshold is zero.
     pub(crate) held_out: Option<HeldOut>,
+    /// The nats of held-out loss by which another candidate must beat it.
+    pub(crate) head_start: f64,
     pub(crate) wigner: Option<WignerSearch>,
     pub(crate) notes: Vec<String>,
 }
@@ -53,11 +58,6 @@ pub(crate) trait Candidate: Sync {
     /// zero is midway between its two classes.
     fn smoother(&self) -> Option<&'static dyn Candidate> {
         None
-    }
-
-    /// The nats of held-out loss by which another candidate must beat it.
-    fn head_start(&self, _options: &Options) -> f64 {
-        0.0
     }
 }
 
@@ -107,7 +107,11 @@ impl<'a> Task<'a> {
     }
 
     fn tune_svm(&self, examples: &Examples<'_>) -> Result<Tuned, Error> {
-        let Grid { gammas, cs } = Grid::for_windows(examples.windows());
+        let Grid { mut gammas, mut cs } = Grid::for_windows(examples.windows());
+        if self.options.method == Method::Auto {
+            // The middle of the grid is enough to show whether an SVM can compete.
+            (gammas, cs) = (gammas[1..4].to_vec(), cs[1..2].to_vec());
+        }
         let given_or = |given: Option<f64>, all| given.map_or(all, |value| vec![value]);
         let grid =
             Grid { gammas: given_or(self.options.gamma, gammas), cs: given_or(self.options.c, cs) };
@@ -128,7 +132,13 @@ impl<'a> Task<'a> {
 
 impl Fitted {
     fn new(detector: Detector, held_out: impl Into<Option<HeldOut>>) -> Self {
-        Self { detector, held_out: held_out.into(), wigner: None, notes: Vec::new() }
+        Self {
+            detector,
+            held_out: held_out.into(),
+            head_start: 0.0,
+            wigner: None,
+            notes: Vec::new(),
+        }
     }
 
     fn noting_convergence(mut self, converged: bool) -> Self {
@@ -194,7 +204,13 @@ impl Candidate for Eigen {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        task.fit_filters(eigen::Settings::default())
+        let head_start =
+            if task.options.sigma.is_some() || looks_gaussian(&task.examples.class(false)) {
+                MODEL_HEAD_START
+            } else {
+                0.0
+            };
+        Ok(Fitted { head_start, ..task.fit_filters(eigen::Settings::default())? })
     }
 }
 
@@ -267,13 +283,13 @@ impl Candidate for SoftFusion {
         let mut held_out = cross_validate::<Error>(&task.folds, labels, |split| {
             Ok(vec![fit(&split.train)?.score(&windows.select(&split.test))?])
         })?;
-        Ok(Fitted::new(Detector::Soft(fit(&task.examples.indices(true))?.into()), held_out.pop()))
-    }
-
-    /// When the noise is declared, this is the likelihood ratio, and a small loss to another
-    /// candidate is chance.
-    fn head_start(&self, options: &Options) -> f64 {
-        if options.sigma.is_some() { 6.0 } else { 0.0 }
+        let fitted =
+            Fitted::new(Detector::Soft(fit(&task.examples.indices(true))?.into()), held_out.pop());
+        // It also knows part of the signal, which the eigen detector has to learn.
+        Ok(Fitted {
+            head_start: if task.options.sigma.is_some() { 2.5 * MODEL_HEAD_START } else { 0.0 },
+            ..fitted
+        })
     }
 }
 

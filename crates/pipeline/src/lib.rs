@@ -7,6 +7,7 @@ mod candidates;
 mod detector;
 mod error;
 mod file;
+mod gaussianity;
 mod model;
 mod options;
 mod promise;

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use sigdet_core::{Examples, Monitor, Probability, Random, Windows};
 use sigdet_numeric::root_mean_square;
 use sigdet_scan::{Band, FrontEnd, GapRules, Scanning};
-use sigdet_stats::{noise_windows_needed, order_statistic_threshold, supported_false_alarm_rate};
+use sigdet_stats::{
+    HeldOut, noise_windows_needed, order_statistic_threshold, supported_false_alarm_rate,
+};
 
 use crate::candidates::{Candidate, Fitted, Task, candidates};
 use crate::model::typical_level;
@@ -72,7 +74,7 @@ pub fn train(
             (_, _, None) => (0.0, Promise::Margin),
         };
     let scanning = Scanning { front_end, hop: candidate.hop(shape.length), spacing: shape.length };
-    let Fitted { detector, held_out, wigner, notes } = fitted;
+    let Fitted { detector, held_out, wigner, notes, .. } = fitted;
     let model = Model {
         method: candidate.method(),
         detector,
@@ -134,19 +136,16 @@ fn compete(task: &Task<'_>) -> Result<(&'static dyn Candidate, Fitted, Vec<Stand
     let candidates = candidates(task.options, task.examples.shape());
     let fitted: Vec<_> = candidates.par_iter().map(|candidate| candidate.fit(task)).collect();
     let mut fitted = fitted.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let judged = || {
-        candidates
-            .iter()
-            .zip(&fitted)
-            .filter_map(|(candidate, fitted)| Some((candidate, fitted.held_out.as_ref()?)))
+    let standing = |(candidate, fitted): (&&dyn Candidate, &Fitted)| {
+        fitted
+            .held_out
+            .as_ref()
+            .map(|scores| Standing::new(candidate.method(), scores, scores.threshold()))
     };
-    let standings = judged()
-        .map(|(candidate, held_out)| {
-            Standing::new(candidate.method(), held_out, held_out.threshold())
-        })
-        .collect::<Result<_, _>>()?;
-    let losses = judged().map(|(candidate, held_out)| {
-        held_out.log_loss() * held_out.scores().len() as f64 - candidate.head_start(task.options)
+    let standings =
+        candidates.iter().zip(&fitted).filter_map(standing).collect::<Result<_, _>>()?;
+    let losses = fitted.iter().map(|fitted| {
+        fitted.held_out.as_ref().map_or(0.0, HeldOut::total_log_loss) - fitted.head_start
     });
     let best = losses.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0);
     Ok((candidates[best], fitted.swap_remove(best), standings))

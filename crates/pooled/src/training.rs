@@ -13,6 +13,8 @@ const SHAPE_SHARES: [f64; 3] = [0.0, 0.5, 1.0];
 const JITTER: f64 = 1e-3;
 /// The most windows that the regression is fitted to. Fitting takes time as the cube of this.
 const MAX_EXAMPLES: usize = 2500;
+/// The most windows on which the shares are compared.
+const COMPARED_EXAMPLES: usize = 500;
 /// A feature that varies less than this is taken as constant: the rest may be rounding.
 const LEAST_DEVIATION: f64 = 1e-2;
 /// Held-out windows that are compared with the centres at once.
@@ -68,18 +70,35 @@ pub fn fit(
         labels: examples.labels(),
         settings,
     };
-    let validate = || {
+    let validate = |shape_shares: &[f64], most_examples: usize| {
         cross_validate::<Error>(folds, examples.labels(), |split| {
             monitor.report("pooling log energies", 0, 1)?;
-            training.held_out_scores(&training.regression(&split.train)?, &split.test)
+            training.held_out_scores(
+                &training.regression(&split.train, most_examples)?,
+                shape_shares,
+                &split.test,
+            )
         })
     };
     let everything: Vec<usize> = (0..examples.labels().len()).collect();
-    let (held_out, regression) = rayon::join(validate, || training.regression(&everything));
-    let (mut held_out, regression) = (held_out?, regression?);
-    let best = best_by_log_loss(&held_out);
-    let detector = regression.into_detector(SHAPE_SHARES[best])?;
-    Ok(Fit { detector, held_out: held_out.swap_remove(best) })
+    let (compared, regression) = rayon::join(
+        || validate(&SHAPE_SHARES, COMPARED_EXAMPLES),
+        || training.regression(&everything, MAX_EXAMPLES),
+    );
+    let (mut compared, regression) = (compared?, regression?);
+    let best = best_by_log_loss(&compared);
+    // A threshold needs scores from detectors that are about as well trained as the final one.
+    let (held_out, detector) = rayon::join(
+        || {
+            if everything.len() > 2 * COMPARED_EXAMPLES {
+                validate(&SHAPE_SHARES[best..=best], MAX_EXAMPLES).map(|mut only| only.remove(0))
+            } else {
+                Ok(compared.swap_remove(best))
+            }
+        },
+        || regression.into_detector(SHAPE_SHARES[best]),
+    );
+    Ok(Fit { detector: detector?, held_out: held_out? })
 }
 
 /// Medians, so that one loud window sets neither the offset nor the level.
@@ -118,8 +137,8 @@ impl Training<'_> {
         examples.iter().map(|&example| self.features[example]).collect::<Vec<_>>().concat()
     }
 
-    fn regression(&self, train: &[usize]) -> Result<Regression, Error> {
-        let train = self.thinned(train);
+    fn regression(&self, train: &[usize], most_examples: usize) -> Result<Regression, Error> {
+        let train = self.thinned(train, most_examples);
         let features = self.features_of(&train);
         let (means, deviations) = moments(&features, train.len());
         let mut parts = Parts {
@@ -151,12 +170,12 @@ impl Training<'_> {
         })
     }
 
-    /// At most [`MAX_EXAMPLES`] of the examples, taking from the larger class first.
-    fn thinned(&self, train: &[usize]) -> Vec<usize> {
+    /// At most `total` of the examples, taking from the larger class first.
+    fn thinned(&self, train: &[usize], total: usize) -> Vec<usize> {
         let (signal, noise): (Vec<usize>, Vec<usize>) =
             train.iter().partition(|&&example| self.labels[example]);
         let kept = |class: &[usize], other: &[usize]| -> Vec<usize> {
-            let most = MAX_EXAMPLES - other.len().min(MAX_EXAMPLES / 2);
+            let most = total - other.len().min(total / 2);
             evenly(class.len(), most).map(|place| class[place]).collect()
         };
         [kept(&noise, &signal), kept(&signal, &noise)].concat()
@@ -165,13 +184,14 @@ impl Training<'_> {
     fn held_out_scores(
         &self,
         regression: &Regression,
+        shape_shares: &[f64],
         test: &[usize],
     ) -> Result<Vec<Vec<f64>>, Error> {
-        let solutions = SHAPE_SHARES
+        let solutions = shape_shares
             .iter()
             .map(|&share| regression.coefficients(share))
             .collect::<Result<Vec<_>, _>>()?;
-        let mut scores = vec![Vec::with_capacity(test.len()); SHAPE_SHARES.len()];
+        let mut scores = vec![Vec::with_capacity(test.len()); shape_shares.len()];
         for batch in test.chunks(BATCH) {
             let steps = regression.parts.standardise(&self.features_of(batch));
             let [spectra, shape] = regression
@@ -179,8 +199,8 @@ impl Training<'_> {
                 .each_ref()
                 .map(|(view, centres)| gram(view.gamma, &view.of(&steps), centres));
             let grams = [spectra?, shape?];
-            for ((scores, coefficients), share) in
-                scores.iter_mut().zip(&solutions).zip(SHAPE_SHARES)
+            for ((scores, coefficients), &share) in
+                scores.iter_mut().zip(&solutions).zip(shape_shares)
             {
                 scores.extend(
                     MatrixView::of_rows(&blend(&grams, share), coefficients.len())

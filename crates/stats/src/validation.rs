@@ -93,6 +93,11 @@ impl HeldOut {
         self.log_loss
     }
 
+    /// The log-loss summed over the examples, in nats.
+    pub fn total_log_loss(&self) -> f64 {
+        self.log_loss * self.scores.len() as f64
+    }
+
     /// The share of these examples that [`HeldOut::threshold`] gets wrong.
     pub fn error_rate(&self) -> f64 {
         Confusion::at(&self.scores, &self.labels, self.threshold()).error_rate()

@@ -50,6 +50,7 @@ pub(super) struct Entry {
     /// The peak of each event, and the highest of the other peaks.
     pub(super) peaks: HeldOut,
     pub(super) threshold: f64,
+    head_start: f64,
     mistakes: Vec<Place>,
 }
 
@@ -58,10 +59,9 @@ impl Entry {
         Confusion::at(self.peaks.scores(), self.peaks.labels(), self.threshold).f1()
     }
 
-    /// The held-out loss in nats.
-    pub(super) fn loss(&self, options: &Options) -> f64 {
-        self.peaks.log_loss() * self.peaks.scores().len() as f64
-            - self.candidate.head_start(options)
+    /// The held-out loss in nats, less the head start. Below zero, nothing that follows can win.
+    pub(super) fn loss(&self) -> f64 {
+        self.peaks.total_log_loss() - self.head_start
     }
 }
 
@@ -174,8 +174,8 @@ impl Contest<'_> {
         candidate: &'static dyn Candidate,
         windows: Vec<Cut>,
     ) -> Result<Entry, Error> {
-        let scan_fold = |fold: usize| -> Result<Vec<(usize, Event)>, Error> {
-            let detector = self.fit(candidate, &windows, Some(fold))?.0.detector;
+        let scan_fold = |fold: usize| -> Result<(Vec<(usize, Event)>, f64), Error> {
+            let Fitted { detector, head_start, .. } = self.fit(candidate, &windows, Some(fold))?.0;
             let mut peaks = Vec::new();
             for block in self.timeline.blocks.iter().filter(|block| block.fold == fold) {
                 let Annotated { source, rate, .. } = self.recordings[block.recording];
@@ -191,14 +191,17 @@ impl Contest<'_> {
                 peaks.extend(found.into_iter().map(|peak| (block.recording, peak)));
             }
             self.folds_done.fetch_add(1, Ordering::Relaxed);
-            Ok(peaks)
+            Ok((peaks, head_start))
         };
         let mut by_recording = vec![Vec::new(); self.recordings.len()];
-        for peaks in (0..self.timeline.folds).into_par_iter().map(scan_fold).collect::<Vec<_>>() {
-            peaks?.into_iter().for_each(|(recording, peak)| by_recording[recording].push(peak));
+        let mut head_start = 0.0;
+        for fold in (0..self.timeline.folds).into_par_iter().map(scan_fold).collect::<Vec<_>>() {
+            let (peaks, own_start) = fold?;
+            head_start += own_start / self.timeline.folds as f64;
+            peaks.into_iter().for_each(|(recording, peak)| by_recording[recording].push(peak));
         }
         let (peaks, mistakes) = self.judge(&by_recording)?;
-        Ok(Entry { candidate, windows, threshold: peaks.threshold(), peaks, mistakes })
+        Ok(Entry { candidate, windows, threshold: peaks.threshold(), peaks, head_start, mistakes })
     }
 
     /// Labels the peaks by the annotations, and finds the worst mistakes.

@@ -103,12 +103,14 @@ pub fn train_on_recordings(
         folds_done: 0.into(),
     };
     let quiet = contest.cut(&quiet, false)?;
-    let entries = candidates
-        .into_iter()
-        .map(|candidate| contest.enter(candidate, &quiet))
-        .collect::<Result<_, _>>()?;
+    let mut entries: Vec<Entry> = Vec::new();
+    for candidate in candidates {
+        if entries.iter().all(|entry| entry.loss() > 0.0) {
+            entries.push(contest.enter(candidate, &quiet)?);
+        }
+    }
     let mut entries = learn_from_mistakes(&contest, entries)?;
-    entries.sort_by(|a, b| a.loss(options).total_cmp(&b.loss(options)));
+    entries.sort_by(|a, b| a.loss().total_cmp(&b.loss()));
     let best = contest.smoothed(entries.remove(0))?;
     let standing =
         |entry: &Entry| Standing::new(entry.candidate.method(), &entry.peaks, entry.threshold);
@@ -184,17 +186,17 @@ fn check(recordings: &[Annotated<'_>], options: &Options) -> Result<Timeline, Er
     timeline.filter(|timeline| timeline.folds >= 3).ok_or(Error::TooFewEvents(events))
 }
 
-/// Retries the entries that could still win.
+/// Retries the entries that could still win, and have not yet.
 fn learn_from_mistakes(contest: &Contest<'_>, entries: Vec<Entry>) -> Result<Vec<Entry>, Error> {
-    let loss = |entry: &Entry| entry.loss(contest.options);
-    let least = entries.iter().map(loss).fold(f64::INFINITY, f64::min);
+    let least = entries.iter().map(Entry::loss).fold(f64::INFINITY, f64::min);
     let improve = |entry: Entry| {
-        if entry.candidate.method() == Method::Energy || loss(&entry) > 4.0 * least.max(0.0) + 20.0
+        if entry.candidate.method() == Method::Energy
+            || !(0.0..4.0 * least.max(0.0) + 20.0).contains(&entry.loss())
         {
             return Ok(entry);
         }
         let retried = contest.retry(&entry)?;
-        Ok(if loss(&retried) < loss(&entry) + WORTH_OF_MISTAKES { retried } else { entry })
+        Ok(if retried.loss() < entry.loss() + WORTH_OF_MISTAKES { retried } else { entry })
     };
     entries.into_iter().map(improve).collect()
 }

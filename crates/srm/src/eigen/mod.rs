@@ -124,8 +124,7 @@ pub fn fit(
     let mut held_out = held_out?;
     let cost = |index: &usize| {
         let (structure, held_out) = (settings.structures[*index], &held_out[*index]);
-        held_out.log_loss() * held_out.scores().len() as f64
-            + WAVEFORM_COST * structure.waveforms() as f64
+        held_out.total_log_loss() + WAVEFORM_COST * structure.waveforms() as f64
     };
     let best = (0..held_out.len()).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
     Ok(Fit {

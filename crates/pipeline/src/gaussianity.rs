@@ -1,0 +1,42 @@
+use sigdet_core::Windows;
+use sigdet_numeric::{View, dot, evenly};
+
+/// Whether the windows' energies vary as those of stationary Gaussian noise of any colour do.
+///
+/// For that noise, an energy's variance is twice the mean square of the inner product of two
+/// windows. Real backgrounds vary far more, and windows that were normalised far less.
+pub(crate) fn looks_gaussian(windows: &Windows<'_>) -> bool {
+    let chosen = windows.select(&evenly(windows.len(), 1000).collect::<Vec<_>>());
+    let mut rows = View::of_rows(chosen.values(), chosen.width()).to_matrix();
+    rows.subtract_from_rows(&rows.view().mean_row());
+    let count = rows.row_count();
+    let energies: Vec<f64> = rows.rows().map(|row| dot(row, row)).collect();
+    let mean = energies.iter().sum::<f64>() / count as f64;
+    let spread: f64 = energies.iter().map(|energy| (energy / mean - 1.0).powi(2)).sum();
+    // Far apart in the table, where neighbours may overlap in time.
+    let product = |row: usize| dot(rows.row(row), rows.row((row + count / 2 + 1) % count)) / mean;
+    let expected: f64 = (0..count).map(|row| 2.0 * product(row).powi(2)).sum();
+    count >= 30 && (0.6..1.7).contains(&(spread / expected))
+}
+
+#[cfg(test)]
+mod tests {
+    use sigdet_core::Random;
+    use sigdet_simulate::Problem;
+
+    use super::*;
+
+    #[test]
+    fn colour_passes_and_a_varying_level_does_not() {
+        let mut random = Random::new(0, 0);
+        let coloured = Problem::named("coloured").unwrap().windows(400, false, &mut random);
+        assert!(looks_gaussian(&coloured));
+        let vary = |row: &[f64]| {
+            let gain = (0.4 * random.normal()).exp();
+            row.iter().map(|value| gain * value).collect::<Vec<_>>()
+        };
+        assert!(!looks_gaussian(
+            &Windows::real(coloured.rows().flat_map(vary).collect::<Vec<_>>(), 32).unwrap()
+        ));
+    }
+}

@@ -184,7 +184,7 @@ impl Reading {
     }
 
     /// Opens the one channel that a job on this recording is about.
-    pub(crate) fn one_channel(
+    pub fn one_channel(
         &self,
         path: &Path,
         model: Option<&Model>,
@@ -201,6 +201,22 @@ impl Reading {
             pass_on(&[note], path, listener);
         }
         self.channel(&recording, index.unwrap_or(0), path, fallback_rate)
+    }
+
+    /// Reads the annotations of a recording that lasts `seconds`, and that may have no file.
+    pub fn events(
+        &self,
+        path: &Path,
+        recording: Option<&Path>,
+        seconds: f64,
+        listener: &dyn Listener,
+    ) -> Result<Vec<Span>, Error> {
+        let options =
+            AnnotationOptions { label: self.label.clone(), recording: recording.map(Into::into) };
+        let mut annotations = sigdet_io::read_annotations(path, &options)?;
+        annotations.limit_to(seconds);
+        pass_on(&annotations.notes, path, listener);
+        Ok(annotations.events)
     }
 }
 
@@ -223,12 +239,8 @@ impl Recordings {
         let open = |(path, events): &(PathBuf, Option<PathBuf>)| {
             let channel = reading.one_channel(path, model, None, listener)?;
             let Some(events) = events else { return Ok((channel, Vec::new())) };
-            let options =
-                AnnotationOptions { label: reading.label.clone(), recording: Some(path.clone()) };
-            let mut annotations = sigdet_io::read_annotations(events, &options)?;
-            annotations.limit_to(channel.annotated(&[]).seconds());
-            pass_on(&annotations.notes, events, listener);
-            Ok((channel, annotations.events))
+            let seconds = channel.annotated(&[]).seconds();
+            Ok((channel, reading.events(events, Some(path), seconds, listener)?))
         };
         self.files.iter().map(open).collect()
     }

@@ -90,13 +90,8 @@ pub struct CalibrationJob {
 }
 
 impl CalibrationJob {
-    /// Reads tables of windows for a rate a window, and recordings for a rate an hour.
-    pub fn run(
-        &self,
-        model: &Model,
-        noise: &Recordings,
-        listener: &dyn Listener,
-    ) -> Result<Model, Error> {
+    /// What the new threshold is to promise, and with what confidence.
+    pub fn promise(&self, model: &Model) -> (Rule, Probability) {
         let (own_rule, own_confidence) = match model.promise {
             Promise::PerWindow { rate, confidence, .. } => (Rule::PerWindow(rate), confidence),
             Promise::PerHour { rate, confidence, .. } => (Rule::PerHour(rate), confidence),
@@ -107,8 +102,19 @@ impl CalibrationJob {
                 (Rule::LeastError, Probability::USUAL_CONFIDENCE)
             }
         };
-        let confidence = self.confidence.unwrap_or(own_confidence);
-        match (if self.rule == Rule::LeastError { own_rule } else { self.rule }, &noise.files[..]) {
+        let rule = if self.rule == Rule::LeastError { own_rule } else { self.rule };
+        (rule, self.confidence.unwrap_or(own_confidence))
+    }
+
+    /// Reads tables of windows for a rate a window, and recordings for a rate an hour.
+    pub fn run(
+        &self,
+        model: &Model,
+        noise: &Recordings,
+        listener: &dyn Listener,
+    ) -> Result<Model, Error> {
+        let (rule, confidence) = self.promise(model);
+        match (rule, &noise.files[..]) {
             (Rule::PerHour(rate), _) => {
                 let opened = noise.open(&self.reading, Some(model), listener)?;
                 let annotated: Vec<Annotated<'_>> = opened.iter().map(|(channel, events)| channel.annotated(events)).collect();

@@ -1,0 +1,35 @@
+//! The extension module `sigdet._native`, on which the package in `python/sigdet` is built.
+//!
+//! It converts arguments and results. Whatever may use threads goes through [`job::run`].
+
+mod array;
+mod error;
+mod job;
+mod model;
+mod options;
+mod recordings;
+mod stats;
+mod svm;
+mod tfr;
+
+#[pyo3::pymodule(name = "_native", gil_used = true)]
+mod native {
+    #[pymodule_export]
+    use crate::model::{Model, write_whole};
+    #[pymodule_export]
+    use crate::recordings::duration;
+    #[pymodule_export]
+    use crate::stats::{
+        Textbook, auc, auc_interval, clopper_pearson, evaluate, order_statistic_threshold,
+        poisson_interval, roc,
+    };
+    #[pymodule_export]
+    use crate::svm::Svm;
+    #[pymodule_export]
+    use crate::tfr::{Plan, ambiguity, cross_wigner, half_band};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const KINDS: [&str; sigdet_tfr::Kernel::NAMES.len()] = sigdet_tfr::Kernel::NAMES;
+}

@@ -1,0 +1,107 @@
+//! Keywords, as the options of the command line.
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use sigdet_core::{Field, Probability};
+use sigdet_pipeline::{Options, Rule};
+use sigdet_workflow::{CalibrationJob, Reading};
+
+use crate::array::{Array, View};
+use crate::error::Result;
+
+/// The parameters of a `Detector`, read from its attributes.
+#[derive(FromPyObject)]
+pub(crate) struct Parameters {
+    method: String,
+    pfa: Option<f64>,
+    false_alarms_per_hour: Option<f64>,
+    confidence: f64,
+    sigma: Option<f64>,
+    gamma: Option<f64>,
+    c: Option<f64>,
+    kind: String,
+    selection: String,
+    rate: Option<f64>,
+    window: Option<f64>,
+    band: Option<[f64; 2]>,
+    cfar: Option<f64>,
+    seed: u64,
+}
+
+/// The modelled signal, and the rows that span its subspace.
+pub(crate) type Known<T> = [Option<T>; 2];
+
+pub(crate) fn view_known<'a>(known: &'a Known<Array<'_>>) -> Known<View<'a>> {
+    known.each_ref().map(|array| array.as_ref().map(Array::view))
+}
+
+impl Parameters {
+    /// The options of training on samples of this field.
+    pub(crate) fn options(self, known: Known<View<'_>>, field: Field) -> Result<Options> {
+        let Self { sigma, gamma, c, kind, rate, window, band, cfar, seed, .. } = self;
+        let [signal, subspace] =
+            known.map(|view| view.map(|view| view.windows_in(field)).transpose());
+        Ok(Options {
+            method: self.method.parse().map_err(|error| format!("--method {error}"))?,
+            selection: self.selection.parse().map_err(|error| format!("--selection {error}"))?,
+            rule: rule(self.pfa, self.false_alarms_per_hour)?,
+            confidence: probability("confidence", self.confidence)?,
+            signal: signal?.map(|windows| windows.into_owned()),
+            subspace: subspace?.map(|windows| windows.into_owned()),
+            sigma,
+            gamma,
+            c,
+            kind,
+            rate,
+            window,
+            band,
+            cfar,
+            seed,
+        })
+    }
+}
+
+pub(crate) fn probability(name: &str, value: f64) -> Result<Probability> {
+    Ok(Probability::new(value).map_err(|error| format!("{name}: {error}"))?)
+}
+
+fn rule(pfa: Option<f64>, per_hour: Option<f64>) -> Result<Rule> {
+    match (pfa, per_hour) {
+        (None, None) => Ok(Rule::LeastError),
+        (Some(pfa), None) => Ok(Rule::PerWindow(probability("pfa", pfa)?)),
+        (None, Some(rate)) => Ok(Rule::PerHour(rate)),
+        _ => Err("give --pfa or --false-alarms-per-hour, not both".into()),
+    }
+}
+
+/// What a new threshold is to promise. Whatever is not given is the model's own.
+pub(crate) fn renewed_promise(
+    model: &sigdet_pipeline::Model,
+    (pfa, per_hour): (Option<f64>, Option<f64>),
+    confidence: Option<f64>,
+) -> Result<(Rule, Probability)> {
+    let confidence = confidence.map(|value| probability("confidence", value)).transpose()?;
+    let job =
+        CalibrationJob { reading: Reading::default(), rule: rule(pfa, per_hour)?, confidence };
+    Ok(job.promise(model))
+}
+
+/// The keywords that settle how a recording is read.
+pub(crate) fn reading(keywords: &Bound<'_, PyAny>) -> PyResult<Reading> {
+    let mut reading = Reading::default();
+    for (key, value) in keywords.cast::<PyDict>()? {
+        match &*key.extract::<String>()? {
+            "rate" => reading.rate = value.extract()?,
+            "channel" => reading.channel = (!value.is_none()).then(|| value.to_string()),
+            "iq" => reading.iq = value.is_truthy()?,
+            "label" => reading.label = value.extract()?,
+            "variable" => reading.variable = value.extract()?,
+            other => {
+                let message = format!("unexpected keyword argument '{other}'");
+                return Err(PyTypeError::new_err(message));
+            }
+        }
+    }
+    Ok(reading)
+}

@@ -1,0 +1,178 @@
+//! Time-frequency distributions.
+
+use std::collections::HashMap;
+
+use numpy::prelude::*;
+use numpy::{Complex64, PyArray1, PyArrayDyn};
+use pyo3::prelude::*;
+use sigdet_core::Field;
+use sigdet_tfr::{self as tfr, Grid, HalfBand, Kernel};
+
+use crate::array::{Array, View, empty, shaped};
+use crate::error::{Result, refuse};
+use crate::job::{Threads, run};
+
+type ComplexArray<'py> = Bound<'py, PyArrayDyn<Complex64>>;
+
+/// A kernel's name, or its table of weights.
+#[derive(FromPyObject)]
+enum Kind {
+    Name(String),
+    Weights(Vec<Vec<f64>>),
+}
+
+/// The tables for one kernel, length and grid.
+#[pyclass(frozen, module = "sigdet._native")]
+pub(crate) struct Plan {
+    plan: tfr::Plan,
+    analytic: HalfBand,
+}
+
+#[pymethods]
+impl Plan {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        length: i64,
+        kind: Kind,
+        bins: Option<i64>,
+        time_step: i64,
+        settings: HashMap<String, f64>,
+    ) -> PyResult<Self> {
+        run(py, Threads::Caller, |_| {
+            let length = size(length);
+            let kernel = match kind {
+                Kind::Name(name) => Kernel::named(&name, length)?,
+                Kind::Weights(weights) => Kernel::Custom { weights },
+            };
+            let kernel = settings.into_iter().try_fold(kernel, with_setting)?;
+            let plan = tfr::Plan::new(kernel, length, grid(length, bins, time_step))?;
+            Ok(Self { plan, analytic: HalfBand::real(length)? })
+        })
+    }
+
+    #[getter]
+    fn shape(&self) -> (usize, usize) {
+        self.plan.shape()
+    }
+
+    fn times<'py>(&self, py: Python<'py>, rate: f64) -> Bound<'py, PyArray1<f64>> {
+        self.plan.times(rate).into_pyarray(py)
+    }
+
+    fn frequencies<'py>(&self, py: Python<'py>, rate: f64) -> Bound<'py, PyArray1<f64>> {
+        self.plan.frequencies(rate).into_pyarray(py)
+    }
+
+    fn compute<'py>(
+        &self,
+        py: Python<'py>,
+        signals: Array<'_>,
+        out: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+        let (signals, length) = (signals.view(), self.analytic.output_length());
+        let Some(batch) = signals.axes.strip_suffix(&[length]) else {
+            let found = signals.length();
+            return Err(refuse(format!("the signals have {found} samples, the plan {length}")));
+        };
+        let axes = [batch, &<[usize; 2]>::from(self.plan.shape())].concat();
+        let unusable =
+            || refuse(format!("out must be a writeable C-ordered float64 array of shape {axes:?}"));
+        let out = match out {
+            Some(out) => out.cast_into().map_err(|_| unusable())?,
+            None => empty(py, &axes)?,
+        };
+        let usable = out.shape() == axes && out.is_c_contiguous();
+        let mut borrowed = out.try_readwrite().ok().filter(|_| usable).ok_or_else(unusable)?;
+        let values = borrowed.as_slice_mut().map_err(|_| unusable())?;
+        run(py, Threads::ALL.unless_brief([values.len() + 16 * signals.values.len()]), |_| {
+            let signals = match signals.field {
+                Field::Real => &self.analytic.apply(signals.values)?,
+                Field::Complex => bytemuck::cast_slice(signals.values),
+            };
+            Ok(self.plan.compute_into(signals, values)?)
+        })?;
+        Ok(out)
+    }
+}
+
+/// A negative size is refused as zero is.
+fn size(value: i64) -> usize {
+    value.try_into().unwrap_or(0)
+}
+
+fn grid(length: usize, bins: Option<i64>, time_step: i64) -> Grid {
+    Grid { bins: bins.map_or(length, size), time_step: size(time_step) }
+}
+
+fn with_setting(mut kernel: Kernel, (name, value): (String, f64)) -> Result<Kernel> {
+    match (&mut kernel, name.as_str()) {
+        (Kernel::ChoiWilliams { sigma }, "sigma") => *sigma = value,
+        (
+            Kernel::PseudoWignerVille { lag_window: samples }
+            | Kernel::SmoothedPseudoWignerVille { lag_window: samples, .. }
+            | Kernel::ZhaoAtlasMarks { lag_window: samples },
+            "lag_window",
+        )
+        | (Kernel::SmoothedPseudoWignerVille { time_window: samples, .. }, "time_window")
+        | (Kernel::Spectrogram { window: samples }, "window") => {
+            if !(value >= 1.0 && value.fract() == 0.0) {
+                return Err(format!("{name} is {value}, but must be a number of samples").into());
+            }
+            *samples = value as usize;
+        }
+        _ => return Err(format!("this distribution has no setting '{name}'").into()),
+    }
+    Ok(kernel)
+}
+
+/// The analytic form of real signals, or the oversampled and shifted form of complex ones.
+#[pyfunction]
+pub(crate) fn half_band<'py>(py: Python<'py>, signals: Array<'_>) -> PyResult<ComplexArray<'py>> {
+    let signals = signals.view();
+    let (values, length) = run(py, Threads::ALL.unless_brief([signals.values.len(), 10]), |_| {
+        let map = match signals.field {
+            Field::Real => HalfBand::real(signals.length())?,
+            Field::Complex => HalfBand::complex(signals.length())?,
+        };
+        Ok((map.apply(signals.values)?, map.output_length()))
+    })?;
+    shaped(py, values, &[&signals.axes[..signals.axes.len() - 1], &[length]].concat())
+}
+
+#[pyfunction]
+pub(crate) fn cross_wigner<'py>(
+    py: Python<'py>,
+    pair: [Array<'_>; 2],
+    bins: Option<i64>,
+    time_step: i64,
+) -> PyResult<ComplexArray<'py>> {
+    let grid = grid(pair[0].view().length(), bins, time_step);
+    of_pair(py, &pair, grid.bins, |x, y| tfr::cross_wigner(x, y, grid))
+}
+
+#[pyfunction]
+pub(crate) fn ambiguity<'py>(py: Python<'py>, pair: [Array<'_>; 2]) -> PyResult<ComplexArray<'py>> {
+    of_pair(py, &pair, pair[0].view().length(), tfr::ambiguity)
+}
+
+/// Applies a function of two signals, each made analytic if it is real.
+fn of_pair<'py>(
+    py: Python<'py>,
+    pair: &[Array<'_>; 2],
+    columns: usize,
+    function: impl Send
+    + FnOnce(&[Complex64], &[Complex64]) -> std::result::Result<Vec<Complex64>, tfr::Error>,
+) -> PyResult<ComplexArray<'py>> {
+    let [x, y] = pair.each_ref().map(Array::view);
+    let complex = |signal: View<'_>| -> Result<Vec<Complex64>> {
+        Ok(match signal.vector("a signal")?.field {
+            Field::Real => HalfBand::real(signal.length())?.apply(signal.values)?,
+            Field::Complex => bytemuck::cast_slice(signal.values).to_vec(),
+        })
+    };
+    let threads = Threads::ALL.unless_brief([x.length(), columns, 8]);
+    let values = run(py, threads, |_| Ok(function(&complex(x)?, &complex(y)?)?))?;
+    let rows = values.len() / columns;
+    shaped(py, values, &[rows, columns])
+}

@@ -1,0 +1,224 @@
+"""The detector, as a scikit-learn classifier."""
+
+from __future__ import annotations
+
+import html
+import json
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._classifier import BinaryClassifier, two_classes
+from ._native import Model, write_whole
+from ._recordings import event_table, is_path, listed, paired
+from ._types import Floats, Inputs, Path, Reading
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+class Detector(BinaryClassifier):
+    """Learns a signal from examples, and holds a false-alarm rate.
+
+    The parameters are the options of `sigdet train`. Of two labels, the greater means signal.
+
+    Parameters
+    ----------
+    method : The kind of detector. "auto" takes the best on held-out data.
+    pfa : The false-alarm rate to hold for each window. Without this or the next, the threshold
+        minimises the error rate.
+    false_alarms_per_hour : The rate to hold in a scan, for `fit_recording`.
+    confidence : The confidence of either promise.
+    signal : The modelled part of the signal, as one window.
+    subspace : Columns that span the modelled part; by default, the signal's direction.
+    sigma : Declares the noise white and Gaussian, with this deviation.
+    gamma, c : The SVM's settings, which are otherwise cross-validated.
+    kind : The Wigner methods' distribution, one of `sigdet.tfr.KINDS`.
+    selection : How the Wigner methods choose their complexity.
+    rate : The sample rate of arrays, in hertz.
+    window, band : The seconds in a window, and the (low, high) hertz to keep, of recordings. By
+        default the events decide.
+    cfar : Divides recordings by their noise level over this many seconds.
+    seed : The seed of every random choice.
+    threads : The threads to use; by default, all cores. The results do not depend on it.
+    """
+
+    _takes_complex = True
+    _model: Model
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        pfa: float | None = None,
+        false_alarms_per_hour: float | None = None,
+        confidence: float = 0.95,
+        signal: ArrayLike | None = None,
+        subspace: ArrayLike | None = None,
+        sigma: float | None = None,
+        gamma: float | None = None,
+        c: float | None = None,
+        kind: str = "wvd",
+        selection: str = "validation",
+        rate: float | None = None,
+        window: float | None = None,
+        band: tuple[float, float] | None = None,
+        cfar: float | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.method = method
+        self.pfa = pfa
+        self.false_alarms_per_hour = false_alarms_per_hour
+        self.confidence = confidence
+        self.signal = signal
+        self.subspace = subspace
+        self.sigma = sigma
+        self.gamma = gamma
+        self.c = c
+        self.kind = kind
+        self.selection = selection
+        self.rate = rate
+        self.window = window
+        self.band = band
+        self.cfar = cfar
+        self.seed = seed
+        self.threads = threads
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Learns from a real or complex window in each row. A group is validated as a whole."""
+        windows = self._rows(X, fitting=True)
+        classes, labels = two_classes(y)
+        numbers = None if groups is None else _numbered(groups)
+        self._model = Model.train(windows, labels, numbers, self, self._known(), self.threads)
+        self.classes_ = classes
+        return self
+
+    def fit_recording(
+        self, recordings: Inputs, events: Any, *, noise: Inputs = (), **reading: Unpack[Reading]
+    ) -> Self:
+        """Learns from a recording and its events, or from a list of each.
+
+        A recording is a file, or an array of one channel. Its events are an annotation file, rows
+        of (start, end) seconds, or a table with those columns. `noise` is recordings of background
+        alone. The other keywords are `rate`, `channel`, `iq`, `label` and `variable`.
+        """
+        pairs = paired(recordings, events) + paired(noise, None)
+        reading.setdefault("rate", self.rate)
+        model = Model.train_on_recordings(pairs, reading, self, self._known(), self.threads)
+        return self._adopt(model)
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """The score of each window. Higher means signal."""
+        windows = self._rows(X)
+        return self._model.score(windows, self.threads)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The score of each window, less the threshold."""
+        return self.score_samples(X) - self._model.threshold
+
+    def scan(
+        self, recordings: Inputs, *, skip_failures: bool = False, **reading: Unpack[Reading]
+    ) -> NDArray[np.void]:
+        """Finds the events in an array of one channel, in a file, or in several files.
+
+        The result is a structured array, which `pandas.DataFrame` takes, with the columns `file`,
+        `channel`, `start`, `end` and `score`. With `skip_failures`, a file that cannot be scanned
+        is a warning. The other keywords are `rate`, `channel`, `iq` and `variable`.
+        """
+        model, each = self._fitted(), listed(recordings)
+        if all(map(is_path, each)):
+            return event_table(model.scan_files(each, reading, skip_failures, self.threads))
+        if len(each) > 1:
+            raise ValueError("scan takes one array, or any number of files")
+        reading.setdefault("rate", self.rate)
+        return event_table(model.scan_samples(each[0], reading, self.threads))
+
+    def calibrate(
+        self, X: ArrayLike, *, pfa: float | None = None, confidence: float | None = None
+    ) -> Self:
+        """Sets a new threshold from unseen noise windows. By default it renews the promise."""
+        noise = self._rows(X)
+        self._model = self._model.calibrate(noise, pfa, confidence, self.threads)
+        return self
+
+    def calibrate_recording(
+        self,
+        recordings: Inputs,
+        events: Any = None,
+        *,
+        false_alarms_per_hour: float | None = None,
+        confidence: float | None = None,
+        **reading: Unpack[Reading],
+    ) -> Self:
+        """Sets a new threshold from unseen recordings, less any events, as `calibrate` does."""
+        pairs = paired(recordings, events)
+        if not all(is_path(recording) for recording, _ in pairs):
+            reading.setdefault("rate", self.rate)
+        self._model = self._fitted().calibrate_on_recordings(
+            pairs, reading, false_alarms_per_hour, confidence, self.threads
+        )
+        return self
+
+    @property
+    def threshold_(self) -> float:
+        """A window is detected when its score is above this."""
+        return self._fitted().threshold
+
+    @property
+    def summary_(self) -> dict[str, Any]:
+        """The chosen method, the promise and the rest of what `sigdet train --json` prints."""
+        return dict(json.loads(self._fitted().summary()))
+
+    def save(self, path: Path) -> None:
+        """Writes the command line's model file, whole or not at all."""
+        write_whole(path, self._fitted().to_json())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Reads a model file. Its labels are 0 for noise and 1 for signal."""
+        detector = cls()._adopt(Model.load(path))
+        summary = detector.summary_
+        for name in summary.keys() & {"method", "pfa", "false_alarms_per_hour", "confidence"}:
+            setattr(detector, name, summary[name])
+        return detector
+
+    def report(self) -> str:
+        """A self-contained HTML page about the model, and about its training if that is at hand."""
+        return self._fitted().report(self.threads)
+
+    def save_report(self, path: Path) -> None:
+        """Writes `report`, whole or not at all."""
+        write_whole(path, self.report())
+
+    def _repr_html_(self) -> str | None:
+        if not self.__sklearn_is_fitted__():
+            return None
+        # A frame keeps the page's styles and the notebook's apart.
+        page, style = html.escape(self.report()), "width: 100%; height: 40em; border: 0"
+        return f'<iframe title="sigdet report" sandbox style="{style}" srcdoc="{page}"></iframe>'
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        if page := self._repr_html_():
+            return {"text/plain": repr(self), "text/html": page}
+        return dict(super()._repr_mimebundle_(**kwargs))
+
+    def _fitted(self) -> Model:
+        self._require_fitted()
+        return self._model
+
+    def _adopt(self, model: Model) -> Self:
+        """Takes a model that comes with no labels or column names."""
+        vars(self).pop("feature_names_in_", None)
+        self._model, self.classes_, self.n_features_in_ = model, np.array([0, 1]), model.length
+        return self
+
+    def _known(self) -> tuple[ArrayLike | None, ArrayLike | None]:
+        return self.signal, None if self.subspace is None else np.asarray(self.subspace).T
+
+
+def _numbered(groups: ArrayLike) -> list[int]:
+    """Numbers the groups in order of appearance, as the command line's reader does."""
+    numbers: dict[object, int] = {}
+    return [numbers.setdefault(group, len(numbers)) for group in np.ravel(groups).tolist()]

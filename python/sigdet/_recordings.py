@@ -1,0 +1,63 @@
+"""Recordings as users give them, and events as users get them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Number
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._types import ChannelEvents, Input, Inputs
+
+EVENT = np.dtype([("file", "O"), ("channel", "O"), ("start", "f8"), ("end", "f8"), ("score", "f8")])
+
+
+def is_path(recording: object) -> bool:
+    return isinstance(recording, str | PathLike)
+
+
+def listed(recordings: Any) -> list[Any]:
+    """One recording or several, as a list. A sequence of numbers is one recording."""
+    if isinstance(recordings, Iterator):
+        return list(recordings)
+    if is_path(recordings) or not isinstance(recordings, Iterable):
+        return [recordings]
+    first = next(iter(recordings), None)
+    is_array = hasattr(recordings, "shape") and not (is_path(first) and recordings.ndim == 1)
+    return [recordings] if is_array or isinstance(first, Number) else list(recordings)
+
+
+def paired(recordings: Inputs, events: Any) -> list[tuple[Input, Input]]:
+    """Each recording with its events, of which it may have none."""
+    each = listed(recordings)
+    if events is None:
+        events = [None] * len(each)
+    elif is_path(events) or (each and each[0] is recordings):
+        events = [events]
+    if len(events) != len(each):
+        raise ValueError(f"there are {len(each)} recordings, but events for {len(events)}")
+    return [(recording, _times(times)) for recording, times in zip(each, events, strict=True)]
+
+
+def _times(events: Any) -> Any:
+    if events is None:
+        return ()
+    if hasattr(events, "columns") or getattr(getattr(events, "dtype", None), "names", None):
+        try:
+            return np.column_stack([events["start"], events["end"]])
+        except (KeyError, ValueError):
+            raise ValueError("a table of events needs the columns start and end") from None
+    return events
+
+
+def event_table(channels: Sequence[ChannelEvents]) -> NDArray[np.void]:
+    """The events of some channels, in the command line's columns."""
+    table = np.empty(sum(len(events) for _, _, events in channels), EVENT)
+    first = 0
+    for file, channel, events in channels:
+        rows = table[first : first + len(events)]
+        rows["file"], rows["channel"] = file, channel
+        rows["start"], rows["end"], rows["score"] = events.T
+        first += len(events)
+    return table

@@ -1,0 +1,107 @@
+"""Time-frequency distributions of Cohen's class.
+
+Signals lie along the last axis. Real ones are made analytic, and complex ones are used as given.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._types import Complexes, Floats
+
+__all__ = ["KINDS", "Plan", "ambiguity", "analytic", "cross_wigner", "distribution", "half_band"]
+
+KINDS = tuple(_native.KINDS)
+
+
+class Plan:
+    """The tables for one kernel and signal length, to call many times and from any thread.
+
+    Parameters
+    ----------
+    length : The samples in a signal.
+    kind : One of `KINDS`, or a kernel of the Wigner family as a table: `kind[m][u]` weighs the
+        products at lag ±m and time offset ±u.
+    bins : The frequencies from zero to just below half the sample rate; by default, `length`.
+    time_step : The samples from one time to the next.
+    **settings : `lag_window` (pwvd, spwvd, zhao-atlas-marks), `time_window` (spwvd) and `window`
+        (spectrogram) in samples, and `sigma` (choi-williams).
+    """
+
+    def __init__(
+        self,
+        length: int,
+        kind: str | ArrayLike = "wvd",
+        *,
+        bins: int | None = None,
+        time_step: int = 1,
+        **settings: float,
+    ) -> None:
+        self._plan = _native.Plan(length, kind, bins, time_step, settings)
+
+    def __call__(self, signals: ArrayLike, *, out: Floats | None = None) -> Floats:
+        """The distributions, of shape `(..., times, bins)`, in `out` if that is given."""
+        return self._plan.compute(signals, out)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of times and of bins."""
+        return self._plan.shape
+
+    def times(self, rate: float = 1.0) -> Floats:
+        """Each row's time in seconds, at `rate` samples a second."""
+        return self._plan.times(rate)
+
+    def frequencies(self, rate: float = 1.0) -> Floats:
+        """Each column's frequency in hertz, at `rate` samples a second."""
+        return self._plan.frequencies(rate)
+
+
+_recent_plan = lru_cache(maxsize=8)(Plan)
+
+
+def distribution(
+    signals: ArrayLike,
+    kind: str | ArrayLike = "wvd",
+    *,
+    bins: int | None = None,
+    time_step: int = 1,
+    **settings: float,
+) -> Floats:
+    """The distributions, of shape `(..., times, bins)`. The options are those of `Plan`."""
+    signals = np.atleast_1d(signals)
+    plan = _recent_plan if isinstance(kind, str) else Plan
+    return plan(signals.shape[-1], kind, bins=bins, time_step=time_step, **settings)(signals)
+
+
+def analytic(signals: ArrayLike) -> Complexes:
+    """The analytic form of real signals, whose real part is the input."""
+    if np.iscomplexobj(signals):
+        raise ValueError("the signals are already complex")
+    return _native.half_band(signals)
+
+
+def half_band(signals: ArrayLike) -> Complexes:
+    """Oversamples complex signals by two and shifts them up.
+
+    The bins of their distributions then run from minus to plus half the original rate.
+    """
+    return _native.half_band(np.asarray(signals, np.complex128))
+
+
+def cross_wigner(
+    x: ArrayLike, y: ArrayLike, *, bins: int | None = None, time_step: int = 1
+) -> Complexes:
+    """The cross-Wigner distribution of two signals, of shape `(times, bins)`."""
+    return _native.cross_wigner((x, y), bins, time_step)
+
+
+def ambiguity(x: ArrayLike, y: ArrayLike | None = None) -> Complexes:
+    """The ambiguity function of a signal of N samples, or the cross-ambiguity of two.
+
+    The rows are the delays from `1 - N` to `N - 1`. The columns are the Doppler shifts in the
+    order of `numpy.fft.fftshift`.
+    """
+    return _native.ambiguity((x, x if y is None else y))

@@ -72,6 +72,7 @@ impl Plan {
     pub fn new(kernel: Kernel, length: usize, grid: Grid) -> Result<Self, Error> {
         kernel.check()?;
         grid.count_times(length)?;
+        checked_size(&[length])?;
         checked_size(&[kernel.longest_window(), 128])?;
         let grid = Grid { time_step: grid.time_step.min(length), ..grid };
         let lag_weights = kernel.lag_weights(length);

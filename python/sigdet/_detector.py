@@ -210,7 +210,7 @@ class Detector(BinaryClassifier):
 
     def _adopt(self, model: Model) -> Self:
         """Takes a model that comes with no labels or column names."""
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         self._model, self.classes_, self.n_features_in_ = model, np.array([0, 1]), model.length
         return self
 

@@ -21,11 +21,10 @@ def listed(recordings: Any) -> list[Any]:
     """One recording or several, as a list. A sequence of numbers is one recording."""
     if isinstance(recordings, Iterator):
         return list(recordings)
-    if is_path(recordings) or not isinstance(recordings, Iterable):
+    is_flat = isinstance(recordings, Iterable) and getattr(recordings, "ndim", 1) == 1
+    if is_path(recordings) or not is_flat or isinstance(next(iter(recordings), None), Number):
         return [recordings]
-    first = next(iter(recordings), None)
-    is_array = hasattr(recordings, "shape") and not (is_path(first) and recordings.ndim == 1)
-    return [recordings] if is_array or isinstance(first, Number) else list(recordings)
+    return list(recordings)
 
 
 def paired(recordings: Inputs, events: Any) -> list[tuple[Input, Input]]:

@@ -3,7 +3,9 @@
 Signals lie along the last axis. Real ones are made analytic, and complex ones are used as given.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,7 +41,14 @@ class Plan:
         time_step: int = 1,
         **settings: float,
     ) -> None:
-        self._plan = _native.Plan(length, kind, bins, time_step, settings)
+        self.__setstate__((length, kind, bins, time_step, settings))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._arguments
+
+    def __setstate__(self, arguments: tuple[Any, ...]) -> None:
+        self._arguments: tuple[Any, ...] = arguments
+        self._plan = _native.Plan(*arguments)
 
     def __call__(self, signals: ArrayLike, *, out: Floats | None = None) -> Floats:
         """The distributions, of shape `(..., times, bins)`, in `out` if that is given."""
@@ -72,7 +81,7 @@ def distribution(
 ) -> Floats:
     """The distributions, of shape `(..., times, bins)`. The options are those of `Plan`."""
     signals = np.atleast_1d(signals)
-    plan = _recent_plan if isinstance(kind, str) else Plan
+    plan: Callable[..., Plan] = _recent_plan if isinstance(kind, str) else Plan
     return plan(signals.shape[-1], kind, bins=bins, time_step=time_step, **settings)(signals)
 
 

@@ -71,6 +71,7 @@ def test_calibration_promises_an_hourly_rate(scanner):
         (SAMPLES, EVENTS * np.nan, "within their recording"),
         (SAMPLES, pd.DataFrame(EVENTS), "columns start and end"),
         (SAMPLES.reshape(-1, 2), EVENTS, "one axis"),
+        (pd.DataFrame({"left": SAMPLES}), EVENTS, "one axis"),
         ([SAMPLES, NOISE], [EVENTS], "2 recordings, but events for 1"),
         ([], [], "no recordings"),
     ],

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -58,7 +59,7 @@ def test_a_plan_fills_out_and_copies_nothing():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < signals.nbytes / 10
-    assert_allclose(out[-1], plan(SIGNAL), atol=1e-10)
+    assert_allclose(out[-1], pickle.loads(pickle.dumps(plan))(SIGNAL), atol=1e-10)
 
 
 def test_an_unusable_out_is_refused():
@@ -81,6 +82,7 @@ def test_an_unusable_out_is_refused():
         (lambda: tfr.distribution(SIGNAL, "pwvd", lag_window=-3), "number of samples"),
         (lambda: tfr.distribution(SIGNAL, bins=-1), "bins must be at least 1"),
         (lambda: tfr.Plan(10**6), "limit"),
+        (lambda: tfr.Plan(2**40, bins=1, time_step=2**40), "limit"),
         (lambda: tfr.Plan(20)(SIGNAL), "40 samples"),
         (lambda: tfr.analytic(1.0), "at least 1"),
         (lambda: tfr.ambiguity(SIGNALS), "one axis"),

@@ -10,6 +10,9 @@ use sigdet_core::{Field, Shape, Windows};
 
 use crate::error::{Result, refuse};
 
+/// A real result of any shape.
+pub(crate) type Values<'py> = Bound<'py, PyArrayDyn<f64>>;
+
 /// Anything that NumPy makes numbers of. C-ordered `float64` and `complex128` are not copied.
 pub(crate) enum Array<'py> {
     Real(PyReadonlyArrayDyn<'py, f64>),
@@ -103,7 +106,7 @@ impl<'a> View<'a> {
 }
 
 /// An array that is yet to be filled. Running out of memory here is a `MemoryError`.
-pub(crate) fn empty<'py>(py: Python<'py>, axes: &[usize]) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+pub(crate) fn empty<'py>(py: Python<'py>, axes: &[usize]) -> PyResult<Values<'py>> {
     static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     Ok(EMPTY.import(py, "numpy", "empty")?.call1((axes,))?.cast_into()?)
 }

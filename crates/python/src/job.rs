@@ -157,7 +157,8 @@ fn prepare(
 
     let Threads::Pool(size) = threads else {
         if rayon::current_thread_index().is_none() {
-            // As the only member of a pool, this thread does parallel work by itself.
+            // As the only member of a pool, this thread does parallel work by itself. Rayon
+            // cannot undo that, so it costs each thread 8 kB for good.
             let alone = ThreadPoolBuilder::new().num_threads(1).use_current_thread().build()?;
             std::mem::forget(alone);
         }

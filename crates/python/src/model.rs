@@ -3,21 +3,21 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyArray1, PyArrayDyn, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use sigdet_core::{Examples, Span};
 use sigdet_pipeline::{self as pipeline, Rule, Training};
 use sigdet_workflow::{self as workflow, ChannelScan, Listener, Outputs, Reading, reports};
 
-use crate::array::{Array, shaped};
+use crate::array::{Array, Values, shaped};
 use crate::error::{Result, with_keywords};
 use crate::job::{Job, Threads, run};
 use crate::options::{Known, Parameters, reading, renewed_promise, view_known};
 use crate::recordings::{Pair, Recording, view_pairs};
 
 /// A file, a channel, and a row of start, end and score for each event.
-type Events<'py> = (OsString, String, Bound<'py, PyArrayDyn<f64>>);
+type Events<'py> = (OsString, String, Values<'py>);
 
 /// A model, with the record of its training while that is at hand.
 #[pyclass(frozen, module = "sigdet._native")]

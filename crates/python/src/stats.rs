@@ -1,13 +1,13 @@
 //! Detection statistics.
 
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1};
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use sigdet_core::{Field, Monitor};
 use sigdet_stats::{self as stats, Interval, Roc, Statistic, TextbookDetector};
 
-use crate::array::{Array, empty};
+use crate::array::{Array, Values, empty};
 use crate::error::Result;
 use crate::job::{Threads, run};
 use crate::options::probability;
@@ -16,8 +16,6 @@ use crate::options::probability;
 const ARITY: usize = 3;
 /// Elements between two chances to stop.
 const BLOCK: usize = 256;
-
-type Values<'py> = Bound<'py, PyArrayDyn<f64>>;
 
 /// Applies the named function to each element of its arguments.
 #[pyfunction]

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use numpy::{IntoPyArray, PyArray1, PyArrayDyn, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use sigdet_kernel_svm::{self as svm, Examples, Fit, Kernel, Scorer, Settings, Windows};
 
-use crate::array::{Array, View, shaped};
+use crate::array::{Array, Values, View, shaped};
 use crate::error::Result;
 use crate::job::{Job, Threads, run};
 
@@ -44,7 +44,7 @@ impl Svm {
     fn __getnewargs__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(KernelSettings, Bound<'py, PyArrayDyn<f64>>, &[f64], f64)> {
+    ) -> PyResult<(KernelSettings, Values<'py>, &[f64], f64)> {
         let Self { svm, kernel } = self;
         Ok((kernel.clone(), self.support_vectors(py)?, svm.coefficients(), svm.bias()))
     }
@@ -107,7 +107,7 @@ impl Svm {
         Ok(scores?.into_pyarray(py))
     }
 
-    fn support_vectors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+    fn support_vectors<'py>(&self, py: Python<'py>) -> PyResult<Values<'py>> {
         let vectors = self.svm.support_vectors();
         shaped(py, vectors.values().to_vec(), &[vectors.len(), vectors.width()])
     }

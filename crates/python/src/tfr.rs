@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use sigdet_core::Field;
 use sigdet_tfr::{self as tfr, Grid, HalfBand, Kernel};
 
-use crate::array::{Array, View, empty, shaped};
+use crate::array::{Array, Values, View, empty, shaped};
 use crate::error::{Result, refuse};
 use crate::job::{Threads, run};
 
@@ -69,7 +69,7 @@ impl Plan {
         py: Python<'py>,
         signals: Array<'_>,
         out: Option<Bound<'py, PyAny>>,
-    ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+    ) -> PyResult<Values<'py>> {
         let (signals, length) = (signals.view(), self.analytic.output_length());
         let Some(batch) = signals.axes.strip_suffix(&[length]) else {
             let found = signals.length();

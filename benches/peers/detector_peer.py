@@ -70,17 +70,13 @@ class Energy:
 def search(estimator: Any, grid: dict[str, list[Any]]) -> Detector:
     """Pick the estimator's parameters by cross-validated AUC."""
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=SEED)
-    best: Detector = GridSearchCV(
-        estimator, grid, scoring="roc_auc", cv=folds, error_score="raise"
-    )
+    best: Detector = GridSearchCV(estimator, grid, scoring="roc_auc", cv=folds, error_score="raise")
     return best
 
 
 def log_spectrogram(x: Floats, segment: int) -> Floats:
     """Log power in half-overlapping Hann segments, one row per window."""
-    power = spectrogram(
-        x, window="hann", nperseg=segment, noverlap=segment // 2, detrend=False
-    )[2]
+    power = spectrogram(x, window="hann", nperseg=segment, noverlap=segment // 2, detrend=False)[2]
     return np.asarray(np.log(power + 1e-10).reshape(len(x), -1))
 
 

@@ -13,8 +13,9 @@ const GAMMAS: [f64; 2] = [0.8, 0.5];
 const STEPS: f32 = 32.0;
 /// Separate windows that one task scores.
 const BATCH: usize = 64;
-/// Overlapping windows in each lane. More share more, until they outgrow the cache.
+/// The most windows in each lane, and samples between them. More share more, and need more memory.
 const WINDOWS_PER_LANE: usize = 16;
+const SAMPLES_PER_LANE: usize = 1 << 14;
 
 /// Everything that defines a [`Pooled`] detector.
 #[derive(Clone, Debug, PartialEq)]
@@ -154,7 +155,8 @@ impl Scorer for Pooled {
         if hop != self.parts.layout.hop() {
             return self.slide_window_by_window(values, hop, scores);
         }
-        let batches = scores.len().div_ceil(MOST_LANES * WINDOWS_PER_LANE).max(1);
+        let per_lane = SAMPLES_PER_LANE.div_ceil(hop).min(WINDOWS_PER_LANE);
+        let batches = scores.len().div_ceil(MOST_LANES * per_lane).max(1);
         let windows = scores.len().div_ceil(batches).max(1);
         for (batch, scores) in scores.chunks_mut(windows).enumerate() {
             let values = &values[batch * windows * hop * self.shape().field.values_per_sample()..];

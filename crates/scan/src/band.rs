@@ -50,14 +50,32 @@ impl Band {
         let bands = slower
             .map(|rate| Self { rate, centre: (low.midpoint(high) / rate).round() * rate })
             .filter(holds);
-        let cost = |band: &Self| {
+        Ok(Self { rate, centre: 0.0 }.or_cheaper(bands, field))
+    }
+
+    /// As [`Self::holding`], but at any rate, which fits the edges more closely and resamples more
+    /// slowly.
+    pub fn fitting(
+        [low, high]: [f64; 2],
+        field: Field,
+        rate: f64,
+        least_rate: f64,
+    ) -> Result<Self, Error> {
+        let (middle, width) = (low.midpoint(high), ((high - low) / FLAT).max(least_rate));
+        let about_zero = Self { rate: (2.0 * high.max(-low) / FLAT).max(least_rate), centre: 0.0 };
+        let shifted = Self { rate: middle.abs() / (middle.abs() / width).floor(), centre: middle };
+        let others = [about_zero, shifted]
+            .into_iter()
+            .filter(|band| band.rate * MAX_DECIMATION as f64 >= rate);
+        Ok(Self::holding([low, high], field, rate, least_rate)?.or_cheaper(others, field))
+    }
+
+    /// Whichever has the fewest values a second.
+    fn or_cheaper(self, others: impl Iterator<Item = Self>, field: Field) -> Self {
+        let cost = |band: Self| {
             band.rate * if band.centre == 0.0 { field.values_per_sample() as f64 } else { 2.0 }
         };
-        Ok([Self { rate, centre: 0.0 }]
-            .into_iter()
-            .chain(bands)
-            .min_by(|a, b| cost(a).total_cmp(&cost(b)))
-            .unwrap_or(Self { rate, centre: 0.0 }))
+        others.fold(self, |best, band| if cost(band) < cost(best) { band } else { best })
     }
 
     /// The lowest and the highest frequency that it holds, for recordings of this kind.

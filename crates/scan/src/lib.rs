@@ -38,7 +38,7 @@ pub enum Error {
     )]
     WrongField { expected: Field, found: Field },
     #[error(
-        "a sample rate of {found} Hz cannot be converted to the {model} Hz that the model works at"
+        "a sample rate of {found:?} Hz cannot be converted to the {model:?} Hz that the model works at"
     )]
     RateTooFar { found: f64, model: f64 },
     #[error(

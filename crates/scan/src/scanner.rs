@@ -7,9 +7,9 @@ use sigdet_numeric::{root_mean_square, with_simd};
 use crate::peaks::peaks;
 use crate::{Error, FrontEnd, Prepared, Stretch};
 
-/// A block has at least this many samples, and this many windows, to outweigh its context.
-const BLOCK_SAMPLES: usize = 1 << 15;
+/// A block has this many windows, to outweigh its context, if its samples stay within these bounds.
 const BLOCK_WINDOWS: usize = 480;
+const BLOCK_SAMPLES: [usize; 2] = [1 << 15, 1 << 20];
 /// Blocks for each thread between two reports of progress.
 const BLOCKS_PER_ROUND: usize = 64;
 
@@ -146,8 +146,8 @@ impl<'a> Scanner<'a> {
     ) -> Result<(Vec<Event>, Coverage), Error> {
         let windows = windows.start..windows.end.min(self.window_count(source.sample_count()));
         let Scanning { hop, front_end, .. } = self.settings;
-        let least =
-            (BLOCK_SAMPLES.max(2 * front_end.cfar_span.unwrap_or(0)) / hop).max(BLOCK_WINDOWS);
+        let samples = (BLOCK_WINDOWS * hop).clamp(BLOCK_SAMPLES[0], BLOCK_SAMPLES[1]);
+        let least = samples.max(front_end.cfar_span.unwrap_or(0)) / hop;
         let block = least.next_multiple_of(self.scorer.grain(hop));
         let round = block * BLOCKS_PER_ROUND * rayon::current_num_threads();
         let (mut events, mut coverage) = (Vec::new(), Coverage::default());

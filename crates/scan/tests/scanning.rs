@@ -217,4 +217,11 @@ fn the_band_is_where_the_events_are() {
     let band = Band::holding([low, high], Field::Real, 1.0, 0.0).unwrap();
     let [from, to] = band.edges(Field::Real);
     assert!(from < low && high < to && band.rate < 0.1);
+    assert_eq!(
+        Band::fitting([100.0, 510.0], Field::Real, 2000.0, 0.0).unwrap().edges(Field::Real),
+        [0.0, 600.0]
+    );
+    let [from, to] =
+        Band::fitting([600.0, 800.0], Field::Real, 2000.0, 0.0).unwrap().edges(Field::Real);
+    assert!((500.0..600.0).contains(&from) && (800.0..900.0).contains(&to));
 }

@@ -7,6 +7,8 @@ use sigdet_stats::log_q;
 /// Phases at which the likelihood of a random phase is averaged. The error falls exponentially.
 const PHASES: usize = 48;
 
+type LogRatio<'a> = Box<dyn Fn(&[f64]) -> f64 + 'a>;
+
 /// The law of what a signal window adds to the noise. Every waveform is one window long.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Signal {
@@ -93,7 +95,7 @@ impl Problem {
     }
 
     /// The log-likelihood ratio as a function of the whitened window.
-    fn log_ratio(&self) -> Box<dyn Fn(&[f64]) -> f64 + '_> {
+    fn log_ratio(&self) -> LogRatio<'_> {
         let one_of = |waveforms: &[Vec<f64>]| {
             let white: Vec<Vec<f64>> =
                 waveforms.iter().map(|waveform| self.whiten(waveform)).collect();

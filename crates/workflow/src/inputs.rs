@@ -58,7 +58,7 @@ pub fn load_model(path: &Path) -> Result<Model, Error> {
     file.read_to_end(&mut text).about(path)?;
     // A recording given in the model's place may be far too large to read.
     if text.trim_ascii_start().first().is_none_or(|&first| first == b'{') {
-        file.set_limit(limits::FILE_BYTES as u64);
+        file.set_limit(limits::FILE_BYTES);
         file.read_to_end(&mut text).about(path)?;
     }
     Model::from_json(&text).about(path)

@@ -243,7 +243,7 @@ pub fn scan_stream(
     keep: bool,
     listener: &dyn Listener,
 ) -> Result<ChannelScan, Error> {
-    let (path, label) = (Path::new("-"), (channel + 1).to_string());
+    let (path, label) = (Path::new("standard input"), (channel + 1).to_string());
     let mut stream = Stream::new(model.scanner(input.field(), rate)?);
     let (mut values, mut samples, mut kept) = (vec![0.0; 1 << 18], 0, Vec::new());
     let mut emit = |events: Vec<Event>| -> io::Result<()> {
@@ -259,7 +259,7 @@ pub fn scan_stream(
     let (events, coverage) = stream.finish()?;
     emit(events)?;
     let scan = ChannelScan::new(path, &label, rate, samples, (kept, &coverage));
-    pass_on(&scan.notes(model, &coverage), Path::new("standard input"), listener);
+    pass_on(&scan.notes(model, &coverage), path, listener);
     Ok(scan)
 }
 

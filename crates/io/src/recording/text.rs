@@ -16,6 +16,12 @@ pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
         columns.retain(|column| words.binary_search(column).is_err());
         notes.push(format!("left out columns that are not samples: {}", table.names(words)));
     }
+    if table.headings.is_none() && table.line_count() == 1 {
+        // One row is one channel, not one sample of many.
+        let row = table.load(&Selection { columns, paired: false }, &[], Gaps::InCells)?.numbers;
+        let channels = [Channel::default()].into_iter().zip(Series::columns_of(row.transposed()?));
+        return Ok(Contents { channels: channels.collect(), notes });
+    }
     if !columns.is_empty() {
         check_channel_count(columns.len())?;
     }

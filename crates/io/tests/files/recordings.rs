@@ -290,6 +290,7 @@ fn missing_samples_in_text_keep_their_place() {
     let values = |text| format!("{:?}", play("a.csv", text).unwrap().values);
     assert_eq!(values("a,b\n1,\n,\nNA,4\n,\n,\n"), "[[1.0, NaN, NaN], [NaN, NaN, 4.0]]");
     assert_eq!(values("ECG lead\n1.5\n\"\"\nnan\n2\n"), "[[1.5, NaN, NaN, 2.0]]");
+    assert_eq!(values("0.5,-1.5,2\n"), "[[0.5, -1.5, 2.0]]");
     assert_eq!(values("ecg\n1,5\n2,25\n"), "[[1.5, 2.25]]");
     assert_noted(&play("a.csv", "1\n\n2\n").unwrap().notes, "1 line without a sample");
 }

@@ -57,7 +57,7 @@ pub(super) fn choose(
     let quiet = spread_places(&background(recordings, seconds / 2.0), count, random);
     let cutter = |length: f64| Cutter::new(recordings, &raw, length as usize);
     let band = match options.band {
-        Some(edges) => Band::holding(edges, field, rate, 8.0 / seconds)?,
+        Some(edges) => Band::fitting(edges, field, rate, 8.0 / seconds)?,
         None if known.is_some() || raw_length <= SHORT_WINDOW => Band { rate, centre: 0.0 },
         None => {
             let [events, quiet] =

@@ -38,7 +38,7 @@ where
     PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Reading tables")]
 pub(crate) struct TableOptions {
     /// The label that means signal, where that is not evident
@@ -47,15 +47,30 @@ pub(crate) struct TableOptions {
     /// Where the labels are: a name, a number from 1, first or last
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<String>,
+    #[command(flatten)]
+    variable: VariableOption,
+}
+
+impl TableOptions {
+    pub(crate) fn reading(self) -> Reading {
+        Reading {
+            positive: self.positive,
+            label_column: self.label_column,
+            ..self.variable.reading()
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct VariableOption {
     /// The array to read, in a MAT or NPZ file that has several
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
 }
 
-impl TableOptions {
+impl VariableOption {
     pub(crate) fn reading(self) -> Reading {
-        let Self { positive, label_column, variable } = self;
-        Reading { positive, label_column, variable, ..Reading::default() }
+        Reading { variable: self.variable, ..Reading::default() }
     }
 }
 

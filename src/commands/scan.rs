@@ -11,7 +11,7 @@ use sigdet_workflow::{
     scan_stream, write_events,
 };
 
-use crate::arguments::{RecordingOptions, one_of, wrong_call};
+use crate::arguments::{RecordingOptions, VariableOption, one_of, wrong_call};
 use crate::printing::Printing;
 use crate::terminal::Terminal;
 
@@ -39,9 +39,8 @@ pub(crate) struct Scan {
     printing: Printing,
     #[command(flatten)]
     recording: RecordingOptions,
-    /// The array to read, in a MAT or NPZ file that has several
-    #[arg(long, value_name = "NAME")]
-    variable: Option<String>,
+    #[command(flatten)]
+    variable: VariableOption,
     /// The samples on standard input: u8, s8, u16, s16, s24, s32, f32 or f64, after c for I/Q
     #[arg(long, value_name = "TYPE")]
     raw: Option<RawFormat>,
@@ -52,8 +51,7 @@ pub(crate) struct Scan {
 
 impl Scan {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
-        let reading =
-            self.recording.reading(Reading { variable: self.variable, ..Reading::default() });
+        let reading = self.recording.reading(self.variable.reading());
         let output = self.output.as_deref().filter(|&output| output != Path::new("-"));
         let read: Vec<&Path> =
             self.recordings.iter().chain([&self.model]).map(PathBuf::as_path).collect();

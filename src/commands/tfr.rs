@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use sigdet_tfr::Kernel;
-use sigdet_workflow::{DistributionJob, DistributionOutcome, Error, Reading};
+use sigdet_workflow::{DistributionJob, DistributionOutcome, Error};
 
-use crate::arguments::RecordingOptions;
+use crate::arguments::{RecordingOptions, VariableOption};
 use crate::printing::Printing;
 use crate::terminal::Terminal;
 
@@ -31,9 +31,8 @@ pub(crate) struct Tfr {
     printing: Printing,
     #[command(flatten)]
     recording: RecordingOptions,
-    /// The array to read, in a MAT or NPZ file that has several
-    #[arg(long, value_name = "NAME")]
-    variable: Option<String>,
+    #[command(flatten)]
+    variable: VariableOption,
 }
 
 impl Tfr {
@@ -54,7 +53,7 @@ impl Tfr {
             bins,
             time_step,
             full_band,
-            reading: recording.reading(Reading { variable, ..Reading::default() }),
+            reading: recording.reading(variable.reading()),
         };
         let DistributionOutcome { shape, compute_seconds } = job.run(&signal, &output, terminal)?;
         let text = format!(

@@ -1,6 +1,8 @@
 //! `cargo xtask`: the papers' experiments, and measurements against the peers.
 
 mod accuracy;
+mod draws;
+mod optimum;
 mod picture;
 mod programs;
 mod race;
@@ -39,6 +41,8 @@ enum Task {
         #[command(flatten)]
         programs: programs::Choice,
     },
+    /// Measure the default method against the optimum, on every simulated problem
+    Optimum,
     /// Draw the README's picture
     Picture,
 }
@@ -50,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Task::Accuracy { folder, rate, programs } => {
             accuracy::run(&folder, rate, &Programs::prepare(programs)?)
         }
+        Task::Optimum => optimum::run(),
         Task::Picture => picture::draw(),
     }
 }

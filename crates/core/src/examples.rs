@@ -53,6 +53,13 @@ impl<'a> Examples<'a> {
         self.windows.select(&self.indices(label))
     }
 
+    /// Copies at most `most` of the windows that have this label, evenly spread.
+    pub fn sample(&self, label: bool, most: usize) -> Windows<'static> {
+        let mut indices = self.indices(label);
+        indices = indices.iter().copied().step_by(indices.len().div_ceil(most.max(1))).collect();
+        self.windows.select(&indices)
+    }
+
     /// Copies the chosen examples, which must hold both classes.
     pub fn select(&self, indices: &[usize]) -> Result<Examples<'static>, Error> {
         let labels: Vec<bool> = indices.iter().map(|&index| self.labels[index]).collect();

@@ -1,13 +1,12 @@
 use sigdet_core::Windows;
-use sigdet_numeric::{View, dot, evenly};
+use sigdet_numeric::{View, dot};
 
 /// Whether the windows' energies vary as those of stationary Gaussian noise of any colour do.
 ///
 /// For that noise, an energy's variance is twice the mean square of the inner product of two
 /// windows. Real backgrounds vary far more, and windows that were normalised far less.
 pub(crate) fn looks_gaussian(windows: &Windows<'_>) -> bool {
-    let chosen = windows.select(&evenly(windows.len(), 1000).collect::<Vec<_>>());
-    let mut rows = View::of_rows(chosen.values(), chosen.width()).to_matrix();
+    let mut rows = View::of_rows(windows.values(), windows.width()).to_matrix();
     rows.subtract_from_rows(&rows.view().mean_row());
     let count = rows.row_count();
     let energies: Vec<f64> = rows.rows().map(|row| dot(row, row)).collect();

@@ -7,6 +7,9 @@ use crate::{Detector, Error, Method, Promise};
 /// Data that is this many times louder or quieter than in training is probably in another unit.
 const SUSPECT_LEVEL: f64 = 30.0;
 
+/// Enough windows to tell the level and the kind of a noise.
+pub(crate) const TYPICAL_WINDOWS: usize = 500;
+
 /// Everything that is needed to score windows and to scan recordings.
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -79,6 +82,10 @@ impl Model {
 }
 
 pub(crate) fn typical_level(windows: &Windows<'_>) -> f64 {
-    median(evenly(windows.len(), 1000).map(|row| root_mean_square(windows.row(row))).collect())
-        .unwrap_or(0.0)
+    median(
+        evenly(windows.len(), TYPICAL_WINDOWS)
+            .map(|row| root_mean_square(windows.row(row)))
+            .collect(),
+    )
+    .unwrap_or(0.0)
 }

@@ -158,6 +158,11 @@ impl Options {
         Ok(())
     }
 
+    /// `gamma` and `C`, if they leave nothing to validate.
+    pub(crate) fn fixed_svm(&self) -> Option<(f64, f64)> {
+        self.gamma.zip(self.c).filter(|_| self.method == Method::Svm)
+    }
+
     /// The declared deviation of each real value.
     pub(crate) fn value_deviation(&self, shape: Shape) -> Option<f64> {
         self.sigma.map(|sigma| sigma / (shape.field.values_per_sample() as f64).sqrt())

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use rustfft::FftPlanner;
 use rustfft::num_complex::Complex64;
 use sigdet_core::{Field, Scorer, Windows};
-use sigdet_numeric::median;
+use sigdet_numeric::{evenly, median};
 
 use crate::Error;
+use crate::training::SHOWN_WINDOWS;
 
 const MOST_TILES: usize = 16;
 
@@ -23,7 +24,8 @@ pub struct Sensitivity {
 impl Sensitivity {
     /// Takes each tile out of some windows that hold the signal.
     pub fn measure(scorer: &dyn Scorer, signal_windows: &Windows<'_>) -> Result<Self, Error> {
-        let windows = crate::training::a_few(signal_windows);
+        let windows =
+            signal_windows.select(&evenly(signal_windows.len(), SHOWN_WINDOWS).collect::<Vec<_>>());
         let (shape, intact) = (windows.shape(), scorer.score(&windows)?);
         let parts = shape.field.values_per_sample();
         let (times, bands) =

@@ -4,6 +4,9 @@ use sigdet_stats::{Confusion, HeldOut, auc};
 
 use crate::{Error, Method, Model};
 
+/// Enough windows to show what a detector responds to.
+pub(crate) const SHOWN_WINDOWS: usize = 48;
+
 /// A model, and how training arrived at it.
 #[derive(Clone, Debug)]
 pub struct Training {
@@ -53,9 +56,4 @@ pub struct WignerSearch {
     pub alpha: f64,
     /// The chosen reference.
     pub reference: Reference,
-}
-
-/// Enough windows to show what a detector responds to.
-pub(crate) fn a_few(windows: &Windows<'_>) -> Windows<'static> {
-    windows.select(&sigdet_numeric::evenly(windows.len(), 48).collect::<Vec<_>>())
 }

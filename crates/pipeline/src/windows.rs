@@ -11,9 +11,9 @@ use sigdet_stats::{
 };
 
 use crate::candidates::{Candidate, Fitted, Task, candidates};
-use crate::model::typical_level;
+use crate::model::{TYPICAL_WINDOWS, typical_level};
 use crate::promise::gaussian_threshold;
-use crate::training::a_few;
+use crate::training::SHOWN_WINDOWS;
 use crate::{Error, Method, Model, Options, Promise, Rule, Standing, Training};
 
 /// The fewest windows to train on, and the fewest noise windows once some are set aside.
@@ -30,7 +30,13 @@ pub fn train(
 ) -> Result<Training, Error> {
     check(examples, groups, options)?;
     let shape = examples.shape();
-    let groups = groups.map_or_else(|| duplicates_together(examples), <[usize]>::to_vec);
+    let groups = match groups {
+        Some(groups) => groups.to_vec(),
+        None if options.fixed_svm().is_some() && options.rule == Rule::LeastError => {
+            (0..examples.labels().len()).collect()
+        }
+        None => duplicates_together(examples),
+    };
     let reserved = match (options.rule, options.sigma) {
         (Rule::PerWindow(rate), None) => reserve_noise(examples, &groups, rate, options)?,
         _ => Vec::new(),
@@ -43,10 +49,12 @@ pub fn train(
         .collect();
     let training_set = if kept.len() < groups.len() { &examples.select(&kept)? } else { examples };
     let groups: Vec<usize> = kept.iter().map(|&example| groups[example]).collect();
-    let (candidate, fitted, standings) =
-        compete(&Task::new(training_set, &groups, options, monitor)?)?;
+    let task =
+        Task { examples: training_set, groups: &groups, is_for_scanning: false, options, monitor };
+    let (candidate, fitted, standings) = compete(&task)?;
 
-    let (noise, signal_windows) = (examples.class(false), a_few(&examples.class(true)));
+    let (noise, signal_windows) =
+        (examples.sample(false, TYPICAL_WINDOWS), examples.sample(true, SHOWN_WINDOWS));
     let front_end = FrontEnd {
         field: shape.field,
         band: options.rate.map(|rate| Band { rate, centre: 0.0 }),

@@ -27,14 +27,14 @@ impl GapRules {
     /// Every rule.
     pub const ALL: Self = Self { dropout: Some(0.125), spikes: true };
 
-    /// The rules that spare these stretches, which are typical of a recording. Clicks look
-    /// like spikes, and the silence between gated sounds like dropouts.
-    pub fn sparing(stretches: &[&[f64]], field: Field, window_samples: f64) -> Self {
+    /// The rules that spare these events, each given with its surroundings. Clicks look like
+    /// spikes, and the silence between gated sounds like dropouts.
+    pub fn sparing(events: &[&[f64]], field: Field, window_samples: f64) -> Self {
         let is_rare = |rules: Self| {
-            let struck = stretches
-                .iter()
-                .filter(|values| !rules.find(values, field, window_samples).is_empty());
-            struck.count() * 50 <= stretches.len()
+            let is_struck =
+                |values: &&&[f64]| !rules.find(values, field, window_samples).is_empty();
+            // Real faults strike a few events too.
+            events.iter().filter(is_struck).count() <= (1 + events.len() / 30).min(events.len() / 2)
         };
         Self {
             dropout: Self::ALL.dropout.filter(|_| is_rare(Self { spikes: false, ..Self::ALL })),

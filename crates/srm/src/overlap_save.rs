@@ -33,7 +33,8 @@ struct Buffers {
 
 impl OverlapSave {
     pub(crate) fn new(shape: Shape, filters: &[Filter], offset: f64) -> Self {
-        let size = (4 * shape.length).next_power_of_two().max(512);
+        // Longer blocks waste less on their overlap, while they fit in the cache.
+        let size = (8 * shape.length).clamp(512, 4096).max(4 * shape.length).next_power_of_two();
         let mut planner = FftPlanner::new();
         let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
         let respond = |filter: &Filter| {

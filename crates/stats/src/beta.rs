@@ -2,6 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use statrs::function::gamma::ln_gamma;
+
 use crate::elementary::polynomial;
 use crate::tails::Tails;
 
@@ -78,7 +80,7 @@ fn power_terms(a: f64, b: f64, x: f64, y: f64) -> f64 {
 /// `ln(n!)` less Stirling's approximation to it.
 fn stirling_error(n: f64) -> f64 {
     if n < 25.0 {
-        return libm::lgamma(n + 1.0) - (n * n.ln() - n + 0.5 * (TAU * n).ln());
+        return ln_gamma(n + 1.0) - (n * n.ln() - n + 0.5 * (TAU * n).ln());
     }
     polynomial(n.powi(-2), &[1.0 / 12.0, -1.0 / 360.0, 1.0 / 1260.0, -1.0 / 1680.0]) / n
 }

@@ -196,7 +196,10 @@ implement_operator!(Sub, sub, sub_f64s);
 
 /// Swaps rows and columns, by three perfect shuffles.
 #[inline(always)]
-pub(crate) fn transpose(simd: impl Simd, rows: [Lanes; LANES]) -> [Lanes; LANES] {
+pub(crate) fn transpose(simd: impl Simd, mut rows: [Lanes; LANES]) -> [Lanes; LANES] {
+    for row in &mut rows {
+        *row = in_registers(simd, *row);
+    }
     shuffle(simd, shuffle(simd, shuffle(simd, rows)))
 }
 
@@ -206,8 +209,7 @@ fn shuffle(simd: impl Simd, [a, b, c, d, e, f, g, h]: [Lanes; LANES]) -> [Lanes;
 }
 
 #[inline(always)]
-fn zip(simd: impl Simd, a: Lanes, b: Lanes) -> [Lanes; 2] {
-    let (Lanes(a), Lanes(b)) = (in_registers(simd, a), in_registers(simd, b));
+fn zip(simd: impl Simd, Lanes(a): Lanes, Lanes(b): Lanes) -> [Lanes; 2] {
     let low = Lanes([a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]]);
     let high = Lanes([a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]]);
     [in_registers(simd, low), in_registers(simd, high)]

@@ -34,7 +34,7 @@ impl ToBins {
             period.is_multiple_of(2) && lags <= half && bins >= LANES && BlockFft::supports(half);
         // Both costs are in processor cycles for eight times.
         let fft_cost = if halves {
-            BlockFft::cost(half) + 6.0 * half as f64
+            BlockFft::cost(half) + 16.0 * half as f64
         } else {
             6.0 * BlockFft::cost(period)
         };

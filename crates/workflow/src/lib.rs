@@ -20,10 +20,9 @@ pub use evaluate::{RecordingEvaluation, ScoredWindows, WindowEvaluation};
 pub use inputs::{Channel, Reading, Recordings, load_model};
 pub use outputs::Outputs;
 pub use scan::{
-    ALL_CHANNELS, ChannelScan, ScanOutcome, scan_file, scan_files, scan_samples, scan_stream,
-    write_events,
+    ChannelScan, ScanOutcome, scan_file, scan_files, scan_samples, scan_stream, write_events,
 };
-pub use simulate::{RECORDING, Simulation};
+pub use simulate::Simulation;
 pub use train::{CalibrationJob, TrainingJob};
 
 use sigdet_core::{Monitor, Unmonitored};

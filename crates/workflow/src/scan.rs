@@ -17,7 +17,7 @@ use crate::journal::Journal;
 use crate::{Channel, Error, Listener, Reading};
 
 /// The value of `--channel` that scans every channel, even for a model that names one.
-pub const ALL_CHANNELS: &str = "all";
+const ALL_CHANNELS: &str = "all";
 /// Files that are open at once, for each thread.
 const FILES_PER_THREAD: usize = 4;
 

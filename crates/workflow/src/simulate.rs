@@ -8,7 +8,7 @@ use crate::error::About;
 use crate::{Error, Outputs};
 
 /// The name of the example that is a recording. The others are problems on windows.
-pub const RECORDING: &str = "recording";
+const RECORDING: &str = "recording";
 
 /// Example data to write.
 #[derive(Clone, Debug)]

@@ -3,17 +3,12 @@
 mod semiparam;
 mod srm;
 
-use std::fmt;
 use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use indicatif::{ParallelProgressIterator, ProgressBar, ProgressFinish, ProgressStyle};
-use rayon::prelude::*;
-use sigdet_core::{Probability, Random};
 use sigdet_report::{Figure, Page};
-use sigdet_stats::{Interval, mean_interval};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Paper {
@@ -41,45 +36,6 @@ pub(crate) fn run(paper: Option<Paper>, draws: u64) -> Result<()> {
     std::fs::write(&index, report.page.to_html()?)?;
     println!("\nThe figures are in {}", index.display());
     Ok(())
-}
-
-/// Runs an experiment on each of several random streams, with a progress bar.
-fn repeat<T: Send>(
-    name: &'static str,
-    draws: u64,
-    experiment: impl Fn(&mut Random) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let bar = ProgressBar::new(draws)
-        .with_style(ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?);
-    let bar = bar.with_message(name).with_finish(ProgressFinish::AndClear);
-    (0..draws as usize)
-        .into_par_iter()
-        .progress_with(bar)
-        .map(|draw| experiment(&mut Random::new(0, draw as u64)))
-        .collect()
-}
-
-/// A mean over draws.
-#[derive(Clone, Copy)]
-struct Mean {
-    value: f64,
-    interval: Interval,
-}
-
-impl Mean {
-    fn of<T>(draws: &[T], value: impl Fn(&T) -> f64) -> Self {
-        let values: Vec<f64> = draws.iter().map(value).collect();
-        let (value, interval) = mean_interval(&values, Probability::USUAL_CONFIDENCE)
-            .expect("there are several finite values");
-        Self { value, interval }
-    }
-}
-
-impl fmt::Display for Mean {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = formatter.precision().unwrap_or(3);
-        write!(formatter, "{:.digits$} ± {:.digits$}", self.value, self.interval.high - self.value)
-    }
 }
 
 /// A published statement beside what was measured.

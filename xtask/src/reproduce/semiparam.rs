@@ -9,7 +9,8 @@ use sigdet_semiparam::{HardTest, Rate, Subspace};
 use sigdet_simulate::Problem;
 use sigdet_stats::{Confusion, Interval, Roc};
 
-use super::{Claim, Mean, Report, repeat};
+use super::{Claim, Report};
+use crate::draws::{Mean, repeat};
 
 const PER_CLASS: usize = 100;
 const TEST_PER_CLASS: usize = 100_000;

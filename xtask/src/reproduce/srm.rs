@@ -9,7 +9,8 @@ use sigdet_stats::Confusion;
 use sigdet_tfr::{Grid, Kernel, Plan};
 use sigdet_workflow::reports;
 
-use super::{Claim, Mean, Report, repeat};
+use super::{Claim, Report};
+use crate::draws::{Mean, repeat};
 
 /// 270 to train on and 150 to validate on.
 const PER_CLASS: usize = 420;

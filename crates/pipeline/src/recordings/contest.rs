@@ -153,8 +153,14 @@ impl Contest<'_> {
             windows.iter().map(|cut| (cut.label, cut.block)).unzip();
         let examples = Examples::new(Windows::new(values, self.shape())?, labels)?;
         let monitor = self.quietly();
-        let task = Task::new(&examples, &blocks, self.options, &monitor)?;
-        let fitted = candidate.fit(&Task { is_for_scanning: true, ..task })?;
+        let task = Task {
+            examples: &examples,
+            groups: &blocks,
+            is_for_scanning: true,
+            options: self.options,
+            monitor: &monitor,
+        };
+        let fitted = candidate.fit(&task)?;
         Ok((fitted, examples))
     }
 

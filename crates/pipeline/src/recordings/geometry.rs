@@ -54,12 +54,12 @@ pub(super) fn choose(
 
     let count = (EXAMINED_VALUES / raw_length as usize).clamp(4, 200);
     let events = event_places(recordings, count);
-    let quiet = spread_places(&background(recordings, seconds / 2.0), count, random);
     let cutter = |length: f64| Cutter::new(recordings, &raw, length as usize);
     let band = match options.band {
         Some(edges) => Band::fitting(edges, field, rate, 8.0 / seconds)?,
         None if known.is_some() || raw_length <= SHORT_WINDOW => Band { rate, centre: 0.0 },
         None => {
+            let quiet = spread_places(&background(recordings, seconds / 2.0), count, random);
             let [events, quiet] =
                 [cutter(raw_length)?.cut(&events)?, cutter(raw_length)?.cut(&quiet)?];
             let edges = informative_band(&values(&events), &values(&quiet), field)
@@ -85,8 +85,7 @@ pub(super) fn choose(
     }
 
     // A gap near an event would hide it too.
-    let with_context =
-        cutter(1.25 * raw_length + 96.0 * rate / band.rate)?.cut(&[events, quiet].concat())?;
+    let with_context = cutter(1.25 * raw_length + 96.0 * rate / band.rate)?.cut(&events)?;
     let gaps = GapRules::sparing(&values(&with_context), field, raw_length);
     let front_end = FrontEnd {
         field,

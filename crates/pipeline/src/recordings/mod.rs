@@ -12,7 +12,7 @@ use sigdet_core::{Monitor, Probability, Random, Source, Span};
 use crate::candidates::candidates;
 use crate::model::typical_level;
 use crate::options::check_positive;
-use crate::training::a_few;
+use crate::training::SHOWN_WINDOWS;
 use crate::{Error, Method, Model, Options, Promise, Rule, Standing, Training};
 use contest::{Contest, Entry};
 use cutting::{Cutter, background, spread_places};
@@ -137,7 +137,7 @@ pub fn train_on_recordings(
         )?;
     }
     let (signal_windows, notes) =
-        (a_few(&examples.class(true)), [options.unused(), fitted.notes].concat());
+        (examples.sample(true, SHOWN_WINDOWS), [options.unused(), fitted.notes].concat());
     Ok(Training {
         model,
         standings,

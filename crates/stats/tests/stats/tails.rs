@@ -8,6 +8,18 @@ use crate::{assert_close, assert_rate, p};
 const INFINITY: f64 = f64::INFINITY;
 
 #[test]
+fn gamma_and_beta_laws_match_statrs_at_the_sizes_that_it_gets_right() {
+    for (a, b, x) in [(0.5, 0.5, 0.1), (3.0, 40.0, 0.05), (24.5, 7.0, 0.8), (120.0, 300.0, 0.3)] {
+        assert_close(beta_cdf(a, b, x), statrs::function::beta::beta_reg(a, b, x), 1e-11);
+        assert_close(
+            chi_square_tail(2.0 * a, 2.0 * b),
+            statrs::function::gamma::gamma_ur(a, b),
+            1e-10,
+        );
+    }
+}
+
+#[test]
 fn normal_tails_match_mpmath() {
     assert_close(q(1.0), 0.15865525393145705, 1e-14);
     assert_close(q(5.0), 2.866515718791939e-7, 1e-14);

@@ -1,20 +1,18 @@
-//! The methods behind one trait, and the list of those that `auto` tries.
+//! How each method is fitted from the user's options.
 
-use sigdet_core::{Examples, Monitor, Scorer, Shape};
+use sigdet_core::{Examples, Scorer};
 use sigdet_kernel_svm::{Grid, Kernel, Settings, Tuned};
 use sigdet_numeric::root_mean_square;
 use sigdet_semiparam::{HardTest, Rate, SoftTest, Subspace};
 use sigdet_srm::{eigen, wigner};
 use sigdet_stats::{Folds, HeldOut, cross_validate};
 
+use super::{Candidate, Fitted, Task};
 use crate::detector::Energy;
 use crate::gaussianity::looks_gaussian;
-use crate::{Detector, Error, Method, Options, WignerSearch, WignerSelection, promise};
+use crate::model::TYPICAL_WINDOWS;
+use crate::{Detector, Error, Method, Options, WignerSearch, WignerSelection};
 
-/// Past this many values, a kernel on raw samples loses to the pooled features.
-const WIDEST_FOR_SVM: usize = 32;
-/// Below this many samples, there is no spectrum to pool.
-const SHORTEST_FOR_POOLING: usize = 8;
 /// A scan scores so many windows that its pooled detector keeps fewer examples.
 const SCANNING_CENTRES: usize = 360;
 /// In nats. A likelihood ratio whose noise model holds loses by this much only through chance.
@@ -22,85 +20,13 @@ const MODEL_HEAD_START: f64 = 4.0;
 /// Richard and Lengellé validate on 150 of their 420 windows a class.
 const VALIDATION_SHARE: f64 = 150.0 / 420.0;
 
-/// What a candidate learns from.
-pub(crate) struct Task<'a> {
-    pub(crate) examples: &'a Examples<'a>,
-    /// The examples of one group are never on both sides of a split.
-    pub(crate) groups: &'a [usize],
-    pub(crate) folds: Folds,
-    /// Whether the examples were cut from recordings.
-    pub(crate) is_for_scanning: bool,
-    pub(crate) options: &'a Options,
-    pub(crate) monitor: &'a dyn Monitor,
-}
-
-pub(crate) struct Fitted {
-    pub(crate) detector: Detector,
-    /// The scores that judge it and place its threshold. Without them, the threshold is zero.
-    pub(crate) held_out: Option<HeldOut>,
-    /// The nats of held-out loss by which another candidate must beat it.
-    pub(crate) head_start: f64,
-    pub(crate) wigner: Option<WignerSearch>,
-    pub(crate) notes: Vec<String>,
-}
-
-pub(crate) trait Candidate: Sync {
-    fn method(&self) -> Method;
-
-    fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error>;
-
-    /// The samples between windows when it scans. A detector that sees phase needs every one.
-    fn hop(&self, _length: usize) -> usize {
-        1
-    }
-
-    /// A form of it that fits less closely, and holds up better on other recordings. A score of
-    /// zero is midway between its two classes.
-    fn smoother(&self) -> Option<&'static dyn Candidate> {
-        None
-    }
-}
-
-/// The chosen method alone, or all that suit these windows.
-pub(crate) fn candidates(options: &Options, shape: Shape) -> Vec<&'static dyn Candidate> {
-    let known =
-        options.signal.as_ref().is_some_and(|signal| root_mean_square(signal.values()) > 0.0);
-    let simulable = promise::can_simulate(options, shape);
-    let svm_asked_for = options.gamma.or(options.c).is_some();
-    let all: [(&dyn Candidate, bool); 9] = [
-        (&SoftFusion, options.signal.is_some()),
-        (&Matched, known),
-        (&Eigen, true),
-        (&Pooled { smooth: false }, simulable && shape.length >= SHORTEST_FOR_POOLING),
-        (&Svm, simulable && (svm_asked_for || shape.width() <= WIDEST_FOR_SVM)),
-        (&Power, true),
-        (&HardFusion, false),
-        (&Wigner(Method::Wigner), false),
-        (&Wigner(Method::WignerFull), false),
-    ];
-    let wanted = |&(candidate, suits): &(&dyn Candidate, bool)| {
-        candidate.method() == options.method || (options.method == Method::Auto && suits)
-    };
-    all.into_iter().filter(wanted).map(|(candidate, _)| candidate).collect()
-}
-
-impl<'a> Task<'a> {
-    pub(crate) fn new(
-        examples: &'a Examples<'a>,
-        groups: &'a [usize],
-        options: &'a Options,
-        monitor: &'a dyn Monitor,
-    ) -> Result<Self, Error> {
-        let folds = Folds::grouped(examples.labels(), groups, 5, options.seed)?;
-        Ok(Self { examples, groups, folds, is_for_scanning: false, options, monitor })
-    }
-
+impl Task<'_> {
     fn fit_filters(&self, settings: eigen::Settings) -> Result<Fitted, Error> {
         let noise_deviation = self.options.value_deviation(self.examples.shape());
         let fit = eigen::fit(
             self.examples,
             &eigen::Settings { noise_deviation, ..settings },
-            &self.folds,
+            &self.folds()?,
             self.monitor,
         )?;
         Ok(Fitted::new(Detector::Filters(fit.bank), fit.held_out))
@@ -115,7 +41,7 @@ impl<'a> Task<'a> {
         let given_or = |given: Option<f64>, all| given.map_or(all, |value| vec![value]);
         let grid =
             Grid { gammas: given_or(self.options.gamma, gammas), cs: given_or(self.options.c, cs) };
-        Ok(grid.tune(examples, &self.folds, self.monitor)?)
+        Ok(grid.tune(examples, &self.folds()?, self.monitor)?)
     }
 
     /// The model of eq. 1. A noise level that was not declared is that of the noise examples.
@@ -151,7 +77,7 @@ impl Fitted {
     }
 }
 
-struct Power;
+pub(super) struct Power;
 
 impl Candidate for Power {
     fn method(&self) -> Method {
@@ -174,7 +100,7 @@ impl Candidate for Power {
     }
 }
 
-struct Matched;
+pub(super) struct Matched;
 
 impl Candidate for Matched {
     fn method(&self) -> Method {
@@ -196,7 +122,7 @@ impl Candidate for Matched {
     }
 }
 
-struct Eigen;
+pub(super) struct Eigen;
 
 impl Candidate for Eigen {
     fn method(&self) -> Method {
@@ -204,18 +130,19 @@ impl Candidate for Eigen {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let head_start =
-            if task.options.sigma.is_some() || looks_gaussian(&task.examples.class(false)) {
-                MODEL_HEAD_START
-            } else {
-                0.0
-            };
+        let head_start = if task.options.sigma.is_some()
+            || looks_gaussian(&task.examples.sample(false, TYPICAL_WINDOWS))
+        {
+            MODEL_HEAD_START
+        } else {
+            0.0
+        };
         Ok(Fitted { head_start, ..task.fit_filters(eigen::Settings::default())? })
     }
 }
 
-struct Pooled {
-    smooth: bool,
+pub(super) struct Pooled {
+    pub(super) smooth: bool,
 }
 
 impl Candidate for Pooled {
@@ -228,7 +155,7 @@ impl Candidate for Pooled {
         if task.is_for_scanning {
             settings.most_centres = SCANNING_CENTRES;
         }
-        let fit = sigdet_pooled::fit(task.examples, settings, &task.folds, task.monitor)?;
+        let fit = sigdet_pooled::fit(task.examples, settings, &task.folds()?, task.monitor)?;
         Ok(Fitted::new(Detector::Pooled(fit.detector.into()), fit.held_out))
     }
 
@@ -241,7 +168,7 @@ impl Candidate for Pooled {
     }
 }
 
-struct Svm;
+pub(super) struct Svm;
 
 impl Candidate for Svm {
     fn method(&self) -> Method {
@@ -249,12 +176,12 @@ impl Candidate for Svm {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let (fit, held_out) = match task.options {
-            &Options { method: Method::Svm, gamma: Some(gamma), c: Some(c), .. } => (
+        let (fit, held_out) = match task.options.fixed_svm() {
+            Some((gamma, c)) => (
                 Settings::new(Kernel::Gaussian { gamma }, c)?.fit(task.examples, task.monitor)?,
                 None,
             ),
-            _ => task.tune_svm(task.examples).map(|tuned| (tuned.fit, Some(tuned.held_out)))?,
+            None => task.tune_svm(task.examples).map(|tuned| (tuned.fit, Some(tuned.held_out)))?,
         };
         Ok(Fitted::new(Detector::Svm(fit.svm), held_out).noting_convergence(fit.converged))
     }
@@ -264,7 +191,7 @@ impl Candidate for Svm {
     }
 }
 
-struct SoftFusion;
+pub(super) struct SoftFusion;
 
 impl Candidate for SoftFusion {
     fn method(&self) -> Method {
@@ -280,7 +207,7 @@ impl Candidate for SoftFusion {
                 examples.iter().copied().filter(|&example| labels[example]).collect();
             Ok(SoftTest::fit(subspace.clone(), &windows.select(&signal), task.options.seed)?)
         };
-        let mut held_out = cross_validate::<Error>(&task.folds, labels, |split| {
+        let mut held_out = cross_validate::<Error>(&task.folds()?, labels, |split| {
             Ok(vec![fit(&split.train)?.score(&windows.select(&split.test))?])
         })?;
         let fitted =
@@ -293,7 +220,7 @@ impl Candidate for SoftFusion {
     }
 }
 
-struct HardFusion;
+pub(super) struct HardFusion;
 
 impl Candidate for HardFusion {
     fn method(&self) -> Method {
@@ -329,7 +256,7 @@ impl Candidate for HardFusion {
     }
 }
 
-struct Wigner(Method);
+pub(super) struct Wigner(pub(super) Method);
 
 impl Candidate for Wigner {
     fn method(&self) -> Method {
@@ -347,7 +274,7 @@ impl Candidate for Wigner {
             Folds::holdout(task.examples.labels(), Some(task.groups), VALIDATION_SHARE, seed)?;
         let how = match selection {
             WignerSelection::Validation => wigner::Selection::Validation(&single),
-            WignerSelection::CrossValidation => wigner::Selection::Validation(&task.folds),
+            WignerSelection::CrossValidation => wigner::Selection::Validation(&task.folds()?),
             WignerSelection::Vc => wigner::Selection::VapnikChervonenkis,
             WignerSelection::Mdl => wigner::Selection::DescriptionLength,
         };

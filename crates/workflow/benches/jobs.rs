@@ -1,0 +1,62 @@
+//! Whole jobs, which cover reading, training, the model file, scanning and reports.
+#![allow(missing_docs)]
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use sigdet_core::{Field, Random, Samples, Unmonitored};
+use sigdet_pipeline::{Method, Model, Options};
+use sigdet_workflow::{Recordings, Simulation, TrainingJob, reports, scan_files, scan_samples};
+
+fn simulated(name: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    Simulation { name: name.into(), per_class: 300, seconds: 120.0, seed: 0 }
+        .write(folder.path())
+        .unwrap();
+    folder
+}
+
+fn windows(criterion: &mut Criterion) {
+    let folder = simulated("chirp");
+    let train = || {
+        TrainingJob::default().on_table(&folder.path().join("train.csv"), &Unmonitored).unwrap().0
+    };
+    let (training, test) = (train(), folder.path().join("test.csv"));
+    let mut group = criterion.benchmark_group("windows");
+    group.sample_size(10).bench_function("train 600x64", |bencher| bencher.iter(train));
+    group.bench_function("read 4000x64", |bencher| {
+        bencher.iter(|| sigdet_io::read_windows(&test, &Default::default()))
+    });
+    group.bench_function("report", |bencher| bencher.iter(|| reports::training(&training)));
+}
+
+fn recordings(criterion: &mut Criterion) {
+    let folder = simulated("recording");
+    let recordings = Recordings {
+        files: vec![(folder.path().join("train.wav"), Some(folder.path().join("train.csv")))],
+    };
+    let test = [folder.path().join("test.wav")];
+    let faster =
+        Samples { values: Random::new(0, 0).normals(120 * 11_025).into(), field: Field::Real };
+    for method in [Method::Eigen, Method::Pooled] {
+        let job = TrainingJob {
+            options: Options { method, ..Options::default() },
+            ..TrainingJob::default()
+        };
+        let train = || job.on_recordings(&recordings, &Unmonitored).unwrap().0.model;
+        let (model, mut group) =
+            (train(), criterion.benchmark_group(format!("two minutes, {method}")));
+        let saved = model.to_json();
+        group.sample_size(10).bench_function("train", |bencher| bencher.iter(train));
+        group.bench_function("open the model", |bencher| {
+            bencher.iter(|| Model::from_json(saved.as_bytes()))
+        });
+        group.bench_function("scan", |bencher| {
+            bencher.iter(|| scan_files(&model, &test, &job.reading, None, &Unmonitored))
+        });
+        group.bench_function("resample and scan", |bencher| {
+            bencher.iter(|| scan_samples(&model, &faster, 11_025.0, &Unmonitored))
+        });
+    }
+}
+
+criterion_group!(benches, windows, recordings);
+criterion_main!(benches);

@@ -48,7 +48,7 @@ impl GapRules {
 
     /// The samples on each side that decide whether one is in a gap.
     pub(crate) fn context(self, window_samples: f64) -> usize {
-        (self.dropout_cells(window_samples).unwrap_or(0) + 4) * CELL
+        (self.dropout_cells(window_samples).unwrap_or(0) + 5) * CELL
     }
 
     /// The gaps, in order of their starts, among samples that begin at the start of a cell.
@@ -73,8 +73,9 @@ impl GapRules {
                     .map(|(a, b)| (a - b).powi(2))
                     .fold(0.0, f64::max)
             };
-            roughness.len() > 4
-                && *near(0) > SPIKE_CONTRAST * near(-2).max(*near(2))
+            // On each side, one of two cells is clear of a short dropout's other edge.
+            roughness.len() > 6
+                && *near(0) > SPIKE_CONTRAST * near(-2).min(*near(-3)).max(near(2).min(*near(3)))
                 && steepest() * SPIKE_STEPS * parts as f64 > near(-1) + near(0) + near(1)
         };
 

@@ -34,15 +34,18 @@ pub enum Error {
     #[error("the sample rate is {0:?} Hz, but must be positive and finite")]
     Rate(f64),
     #[error(
-        "the samples are {found}, but the model was trained on {expected} ones; --iq pairs two channels as one complex"
+        "the samples are {found}, but the model was trained on {expected} ones; --iq pairs two \
+         channels as one complex"
     )]
     WrongField { expected: Field, found: Field },
     #[error(
-        "a sample rate of {found:?} Hz cannot be converted to the {model:?} Hz that the model works at"
+        "a sample rate of {found:?} Hz cannot be converted to the {model:?} Hz that the model \
+         works at"
     )]
     RateTooFar { found: f64, model: f64 },
     #[error(
-        "the band from {low} to {high} Hz is empty, or lies outside the {lowest} to {highest} Hz that the recording holds"
+        "the band from {low} to {high} Hz is empty, or lies outside the {lowest} to {highest} Hz \
+         that the recording holds"
     )]
     Band { low: f64, high: f64, lowest: f64, highest: f64 },
     #[error("scores overflow after {0:.3} s; the samples are far beyond the level of training")]

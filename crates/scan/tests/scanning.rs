@@ -174,6 +174,17 @@ fn faults_give_no_events_and_leave_the_rest_alone() {
 }
 
 #[test]
+fn a_short_dropout_from_an_offset_gives_no_event_wherever_it_falls() {
+    let settings = Scanning { front_end: front_end(PLAIN), hop: 1, spacing: 40 };
+    for (start, length) in (3000..3016).flat_map(|start| (1..40).map(move |length| (start, length)))
+    {
+        let mut values: Vec<f64> = bursts(6000, &[]).iter().map(|value| value + 300.0).collect();
+        values[start..start + length].fill(0.0);
+        assert_eq!(scan(&settings, 8.0, &values, 1000.0).0, [], "{length} from {start}");
+    }
+}
+
+#[test]
 fn the_rules_spare_events_that_look_like_faults() {
     let mut click = Random::new(3, 0).normals(200);
     assert_eq!(GapRules::sparing(&[&click], Field::Real, 100.0), GapRules::ALL);

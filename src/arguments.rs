@@ -126,7 +126,8 @@ impl Annotated {
         inputs.extend(recordings);
         if inputs.is_empty() || !(events.is_empty() || events.len() == inputs.len()) {
             wrong_call(format!(
-                "there are {} inputs and {} files of --events; give one of those for each recording, and recordings without events after --noise",
+                "there are {} inputs and {} files of --events; give one of those for each \
+                 recording, and recordings without events after --noise",
                 inputs.len(),
                 events.len()
             ));

@@ -16,10 +16,9 @@ use crate::printing::Printing;
 use crate::terminal::Terminal;
 
 #[derive(Args)]
-#[command(
-    after_help = "Every channel is scanned, unless --channel or the model names one; --channel all overrides the model.\n\n\
-                        An interrupted scan of several files into -o FILE resumes when the same command is run again."
-)]
+#[command(after_help = "Every channel is scanned, unless --channel or the model names one; \
+                        --channel all overrides the model.\n\nAn interrupted scan of several \
+                        files into -o FILE resumes when the same command is run again.")]
 pub(crate) struct Scan {
     /// The model file
     model: PathBuf,
@@ -30,7 +29,8 @@ pub(crate) struct Scan {
     #[arg(short, long, value_name = "FILE", required_if_eq("json", "true"))]
     output: Option<PathBuf>,
     /// The form of that file
-    #[arg(long, default_value = "csv", value_parser = one_of::<EventFormat>(&["csv", "raven", "audacity"]))]
+    #[arg(long, default_value = "csv")]
+    #[arg(value_parser = one_of::<EventFormat>(&["csv", "raven", "audacity"]))]
     format: EventFormat,
     /// Also write a self-contained page with a timeline and spectrograms
     #[arg(long, value_name = "FILE.html")]
@@ -62,7 +62,8 @@ impl Scan {
         let is_stream = self.recordings.iter().any(|path| path == Path::new("-"));
         if self.recordings.len() > 1 && (is_stream || self.format == EventFormat::Audacity) {
             wrong_call(
-                "standard input, and Audacity labels, which name no file, are for one recording at a time",
+                "standard input, and Audacity labels, which name no file, are for one recording \
+                 at a time",
             );
         } else if is_stream != self.raw.is_some() {
             wrong_call("standard input (-) and --raw TYPE go together");
@@ -135,7 +136,8 @@ fn stream_channel(reading: &Reading, channels: usize) -> (usize, f64) {
     match (number, reading.rate, reading.iq) {
         (Some(number @ 1..), Some(rate), false) => (number - 1, rate),
         _ => wrong_call(
-            "standard input needs --rate, a --channel number from 1 if it has several, and a complex --raw type in place of --iq",
+            "standard input needs --rate, a --channel number from 1 if it has several, and a \
+             complex --raw type in place of --iq",
         ),
     }
 }

@@ -19,7 +19,8 @@ pub(crate) struct Train {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     /// The kind of detector; auto takes the best on held-out data
-    #[arg(long, value_name = "M", default_value = "auto", value_parser = one_of::<Method>(Method::NAMES))]
+    #[arg(long, value_name = "M", default_value = "auto")]
+    #[arg(value_parser = one_of::<Method>(Method::NAMES))]
     method: Method,
     /// The seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -31,49 +32,71 @@ pub(crate) struct Train {
     printing: Printing,
     #[command(flatten)]
     promise: PromiseOptions,
-
-    /// The modelled part of the signal, as one row of numbers
-    #[arg(long, value_name = "FILE", help_heading = "What is known")]
-    signal: Option<PathBuf>,
-    /// Columns that span the modelled part [default: the signal's direction]
-    #[arg(long, value_name = "FILE", requires = "signal", help_heading = "What is known")]
-    subspace: Option<PathBuf>,
-    /// The noise is white and Gaussian, with this deviation
-    #[arg(long, value_name = "S", value_parser = positive, help_heading = "What is known")]
-    sigma: Option<f64>,
-
-    /// The SVM's kernel is exp(-G |a-b|^2) [default: cross-validated]
-    #[arg(long, value_name = "G", value_parser = positive, help_heading = "Settings of methods")]
-    gamma: Option<f64>,
-    /// The SVM's cost of a margin error [default: cross-validated]
-    #[arg(long, value_name = "C", value_parser = positive, help_heading = "Settings of methods")]
-    c: Option<f64>,
-    /// The Wigner methods' distribution
-    #[arg(long, default_value = "wvd", value_parser = Kernel::NAMES, help_heading = "Settings of methods")]
-    kind: String,
-    /// How the Wigner methods choose their complexity
-    #[arg(long, value_name = "HOW", default_value = "validation", value_parser = one_of::<WignerSelection>(WignerSelection::NAMES), help_heading = "Settings of methods")]
-    selection: WignerSelection,
-
-    /// The length of a window [default: from the annotations]
-    #[arg(long, value_name = "SECONDS", value_parser = positive, help_heading = "Preparing recordings")]
-    window: Option<f64>,
-    /// The band to keep, in hertz [default: from the annotations]
-    #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"], allow_negative_numbers = true, action = clap::ArgAction::Set, help_heading = "Preparing recordings")]
-    band: Option<Vec<f64>>,
-    /// Divide by the noise level over this long, for a background that drifts
-    #[arg(long, value_name = "SECONDS", value_parser = positive, help_heading = "Preparing recordings")]
-    cfar: Option<f64>,
+    #[command(flatten)]
+    known: Known,
+    #[command(flatten)]
+    settings: MethodSettings,
+    #[command(flatten)]
+    preparing: Preparing,
     #[command(flatten)]
     annotated: Annotated,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "What is known")]
+struct Known {
+    /// The modelled part of the signal, as one row of numbers
+    #[arg(long, value_name = "FILE")]
+    signal: Option<PathBuf>,
+    /// Columns that span the modelled part [default: the signal's direction]
+    #[arg(long, value_name = "FILE", requires = "signal")]
+    subspace: Option<PathBuf>,
+    /// The noise is white and Gaussian, with this deviation
+    #[arg(long, value_name = "S", value_parser = positive)]
+    sigma: Option<f64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings of methods")]
+struct MethodSettings {
+    /// The SVM's kernel is exp(-G |a-b|^2) [default: cross-validated]
+    #[arg(long, value_name = "G", value_parser = positive)]
+    gamma: Option<f64>,
+    /// The SVM's cost of a margin error [default: cross-validated]
+    #[arg(long, value_name = "C", value_parser = positive)]
+    c: Option<f64>,
+    /// The Wigner methods' distribution
+    #[arg(long, default_value = "wvd", value_parser = Kernel::NAMES)]
+    kind: String,
+    /// How the Wigner methods choose their complexity
+    #[arg(long, value_name = "HOW", default_value = "validation")]
+    #[arg(value_parser = one_of::<WignerSelection>(WignerSelection::NAMES))]
+    selection: WignerSelection,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Preparing recordings")]
+struct Preparing {
+    /// The length of a window [default: from the annotations]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    window: Option<f64>,
+    /// The band to keep, in hertz [default: from the annotations]
+    #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"])]
+    #[arg(allow_negative_numbers = true, action = clap::ArgAction::Set)]
+    band: Option<Vec<f64>>,
+    /// Divide by the noise level over this long, for a background that drifts
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    cfar: Option<f64>,
+}
+
 impl Train {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
-        let Self { method, seed, sigma, gamma, c, kind, selection, window, cfar, .. } = self;
+        let Self { method, seed, known: Known { signal, subspace, sigma }, .. } = self;
+        let MethodSettings { gamma, c, kind, selection } = self.settings;
+        let Preparing { window, band, cfar } = self.preparing;
         let (rule, confidence) =
             (self.promise.rule(), self.promise.confidence.unwrap_or(Probability::USUAL_CONFIDENCE));
-        let band = self.band.and_then(|edges| edges.try_into().ok());
+        let band = band.and_then(|edges| edges.try_into().ok());
         let options = Options {
             method,
             rule,
@@ -90,7 +113,7 @@ impl Train {
             ..Options::default()
         };
         let (inputs, reading) = self.annotated.pair(self.inputs);
-        let job = TrainingJob { reading, signal: self.signal, subspace: self.subspace, options };
+        let job = TrainingJob { reading, signal, subspace, options };
 
         let read: Vec<&Path> = inputs
             .paths()

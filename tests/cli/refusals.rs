@@ -89,7 +89,15 @@ fn a_full_disk_a_closed_pipe_and_an_interrupt_leave_earlier_outputs_whole() {
     );
     assert!(limited.status.code() == Some(1) && messages(&limited).contains("model.json"));
     assert_eq!(messages(&desk.shell("sigdet score model.json test.csv | true")), "");
-    assert!(!desk.shell("timeout -s INT 0.2 sigdet train test.csv -o model.json --method wigner --selection cross-validation").status.success());
+    assert!(
+        !desk
+            .shell(
+                "timeout -s INT 0.2 sigdet train test.csv -o model.json --method wigner \
+                 --selection cross-validation"
+            )
+            .status
+            .success()
+    );
     assert_eq!((desk.read("model.json"), desk.names()), (before, names));
 }
 

@@ -33,7 +33,8 @@ enum Task {
     },
     /// Compare accuracy and speed with the peers, on each set in a folder
     Accuracy {
-        /// Its subfolders hold train.csv and test.csv, beside their recordings if they are annotations
+        /// Its subfolders hold train.csv and test.csv, beside their recordings if they are
+        /// annotations
         folder: PathBuf,
         /// The sample rate of NPY recordings
         #[arg(long, value_name = "HZ")]

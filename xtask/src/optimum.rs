@@ -45,7 +45,8 @@ fn draw(
 
 pub(crate) fn run() -> Result<()> {
     println!(
-        "| problem | samples | measure (%) | optimum | points short of it |\n| --- | --- | --- | --- | --- |"
+        "| problem | samples | measure (%) | optimum | points short of it |\n| --- | --- | --- | \
+         --- | --- |"
     );
     for name in NAMES {
         let problem = Problem::named(name).context("the problem exists")?;

@@ -41,8 +41,14 @@ pub enum Error {
         "a false-alarm rate of {rate} at confidence {confidence} needs {needed} noise windows that \
          training does not use{}, but there are {count}; {}; add noise windows, raise --pfa, or \
          give --sigma if the noise is white and Gaussian",
-        if *.for_training > 0 { format!(" ({} in all)", .needed + .for_training) } else { String::new() },
-        if *.supported < 1.0 { format!("these support a rate of {} or more", .supported) } else { "these support no rate".into() }
+        match .for_training {
+            0 => String::new(),
+            more => format!(" ({} in all)", .needed + more),
+        },
+        match .supported {
+            ..1.0 => format!("these support a rate of {} or more", .supported),
+            _ => "these support no rate".into(),
+        }
     )]
     TooFewNoiseWindows {
         rate: Probability,
@@ -60,7 +66,8 @@ pub enum Error {
     #[error("there are {0} usable events; training needs at least 4, at separate times")]
     TooFewEvents(usize),
     #[error(
-        "the recordings hold almost no background between the events; add a recording of noise alone"
+        "the recordings hold almost no background between the events; add a recording of noise \
+         alone"
     )]
     NoBackground,
     #[error(
@@ -76,8 +83,8 @@ pub enum Error {
         supported: f64,
     },
     #[error(
-        "a window of {seconds} s is {samples} samples in the band that is kept, and must be from 1 \
-         to {}; change --window, or narrow --band",
+        "a window of {seconds} s is {samples} samples in the band that is kept, and must be from \
+         1 to {}; change --window, or narrow --band",
         sigdet_scan::FrontEnd::MAX_WINDOW
     )]
     WindowLength { seconds: f64, samples: f64 },
@@ -86,7 +93,8 @@ pub enum Error {
     #[error("this is not a whole sigdet model ({0}); train one with `sigdet train`")]
     NotAModel(String),
     #[error(
-        "the model has format version {0}, and this sigdet reads up to version {newest}; upgrade sigdet",
+        "the model has format version {0}, and this sigdet reads up to version {newest}; \
+         upgrade sigdet",
         newest = crate::file::VERSION
     )]
     NewerModel(u64),

@@ -40,7 +40,8 @@ impl Model {
         self.scanning.front_end.band.map(|band| band.rate)
     }
 
-    /// The lowest and highest frequency that it sees: in hertz, or without a rate in cycles a sample.
+    /// The lowest and highest frequency that it sees: in hertz, or without a rate in cycles a
+    /// sample.
     pub fn frequencies(&self) -> [f64; 2] {
         let front_end = self.scanning.front_end;
         front_end
@@ -73,8 +74,8 @@ impl Model {
         let ratio = level / self.level;
         (ratio.is_normal() && ratio.max(1.0 / ratio) > SUSPECT_LEVEL).then(|| {
             format!(
-                "the data's level ({level:.2e}) is far from the training level ({:.2e}), so scores \
-                 and the threshold may not hold; check its unit and gain",
+                "the data's level ({level:.2e}) is far from the training level ({:.2e}), so \
+                 scores and the threshold may not hold; check its unit and gain",
                 self.level
             )
         })

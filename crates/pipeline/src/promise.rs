@@ -42,15 +42,15 @@ impl fmt::Display for Promise {
             ),
             Self::PerWindow { rate, confidence, noise_windows } => write!(
                 formatter,
-                "With {}% confidence, the false-alarm rate is at most {rate} a window. This assumes \
-                 independent windows from the same noise as the {noise_windows} that set the \
-                 threshold, which training did not see.",
+                "With {}% confidence, the false-alarm rate is at most {rate} a window. This \
+                 assumes independent windows from the same noise as the {noise_windows} that set \
+                 the threshold, which training did not see.",
                 percent(confidence)
             ),
             Self::Gaussian { rate, sigma } => write!(
                 formatter,
-                "The false-alarm rate is {rate} a window, to within 2% of that. This assumes white \
-                 Gaussian noise with mean zero and deviation {sigma:?}."
+                "The false-alarm rate is {rate} a window, to within 2% of that. This assumes \
+                 white Gaussian noise with mean zero and deviation {sigma:?}."
             ),
             Self::PerHour { rate, confidence, hours } => write!(
                 formatter,

@@ -122,7 +122,8 @@ fn check(
         || options.band.is_some()
     {
         Err(Error::Unsuitable(
-            "--false-alarms-per-hour, --window, --band and --cfar are for recordings with --events, not for windows",
+            "--false-alarms-per-hour, --window, --band and --cfar are for recordings with \
+             --events, not for windows",
         ))
     } else if groups.is_some_and(|groups| groups.len() != noise + signal) {
         Err(Error::Unsuitable("there must be one group for each window"))
@@ -243,6 +244,9 @@ fn promised_threshold(
 fn note_on_sigma(noise: &Windows<'_>, options: &Options) -> Option<String> {
     let ratio = root_mean_square(noise.values()) / options.value_deviation(noise.shape())?;
     ((ratio - 1.0).abs() > 5.0 / (2.0 * noise.values().len() as f64).sqrt()).then(|| {
-        format!("the noise examples have {ratio:.3} times the deviation that --sigma declares, so a promised rate will not hold for noise like them")
+        format!(
+            "the noise examples have {ratio:.3} times the deviation that --sigma declares, so a \
+             promised rate will not hold for noise like them"
+        )
     })
 }

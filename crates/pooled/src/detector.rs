@@ -37,7 +37,8 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// Features in steps from their mean. The limit keeps one odd feature from outweighing the rest.
+    /// Features in steps from their mean. The limit keeps one odd feature from outweighing the
+    /// rest.
     pub(crate) fn standardise(&self, features: &[f32]) -> Vec<f32> {
         let mut steps = features.to_vec();
         for row in steps.chunks_exact_mut(self.means.len()) {

@@ -8,6 +8,7 @@
 mod detector;
 mod features;
 mod layout;
+mod regression;
 mod spectra;
 mod training;
 mod waveform;

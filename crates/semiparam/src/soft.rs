@@ -10,7 +10,8 @@ const BATCH: usize = 4096;
 /// The least weight of the matched filter, so that it breaks ties even when `ρ` is zero.
 const LEAST_RHO: f64 = 1e-3;
 
-/// Soft fusion: the log-likelihood ratio of the modelled part, plus a learned one, `g`, of the rest.
+/// Soft fusion: the log-likelihood ratio of the modelled part, plus a learned one, `g`, of the
+/// rest.
 ///
 /// It keeps what the published test's single bit discards, and its false-alarm rate is exact
 /// however wrong `g` is.
@@ -21,7 +22,8 @@ pub struct SoftTest {
 }
 
 impl SoftTest {
-    /// Learns `g` from windows that hold the signal. The noise's law is known, so it needs no other.
+    /// Learns `g` from windows that hold the signal. The noise's law is known, so it needs no
+    /// other.
     pub fn fit(subspace: Subspace, signal_windows: &Windows<'_>, seed: u64) -> Result<Self, Error> {
         subspace.shape().require(signal_windows.shape())?;
         if signal_windows.is_empty() {

@@ -15,8 +15,8 @@ impl Song {
     /// Samples a second.
     pub const RATE: u32 = 8000;
 
-    /// Draws a recording with a sound about every second, of which two in five are events or, without
-    /// events, silent.
+    /// Draws a recording with a sound about every second, of which two in five are events or,
+    /// without events, silent.
     pub fn draw(seconds: f64, with_events: bool, random: &mut Random) -> Self {
         const NOISE: f64 = 0.02;
         let rate = f64::from(Self::RATE);

@@ -68,7 +68,15 @@ pub fn model_summary(model: &Model) -> Map<String, Value> {
 
 /// A model and its training, as JSON.
 pub fn training_summary(training: &Training) -> Map<String, Value> {
-    let standing = |&Standing { method, log_loss, auc, errors }: &Standing| json!({"method": method.to_string(), "log_loss": log_loss, "auc": auc, "misses": errors.misses, "false_alarms": errors.false_alarms});
+    let standing = |&Standing { method, log_loss, auc, errors }: &Standing| {
+        json!({
+            "method": method.to_string(),
+            "log_loss": log_loss,
+            "auc": auc,
+            "misses": errors.misses,
+            "false_alarms": errors.false_alarms,
+        })
+    };
     let mut summary = model_summary(&training.model);
     summary.insert("candidates".into(), training.standings.iter().map(standing).collect());
     if let Some(search) = &training.wigner {

@@ -130,7 +130,11 @@ impl WindowEvaluation {
 
     /// The results as JSON.
     pub fn summary(&self) -> Map<String, Value> {
-        let counts = json!({"noise_windows": self.confusion.noise_count(), "signal_windows": self.confusion.signal_count(), "score_seconds": self.scored.seconds});
+        let counts = json!({
+            "noise_windows": self.confusion.noise_count(),
+            "signal_windows": self.confusion.signal_count(),
+            "score_seconds": self.scored.seconds,
+        });
         self.estimates.iter().flat_map(Estimate::entries).chain(object(counts)).collect()
     }
 }
@@ -208,7 +212,13 @@ impl RecordingEvaluation {
     /// The results as JSON.
     pub fn summary(&self) -> Map<String, Value> {
         let Confusion { detections: hits, misses, false_alarms, .. } = self.counts;
-        let counts = json!({"f1": self.counts.f1(), "hits": hits, "misses": misses, "false_alarms": false_alarms, "hours": self.hours});
+        let counts = json!({
+            "f1": self.counts.f1(),
+            "hits": hits,
+            "misses": misses,
+            "false_alarms": false_alarms,
+            "hours": self.hours,
+        });
         self.estimates.iter().flat_map(Estimate::entries).chain(object(counts)).collect()
     }
 }

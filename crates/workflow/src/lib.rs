@@ -1,5 +1,6 @@
 //! sigdet's jobs on files, which the command line and Python share.
 
+mod archive;
 mod describe;
 mod distribution;
 mod error;
@@ -13,15 +14,14 @@ mod scan;
 mod simulate;
 mod train;
 
+pub use archive::{ScanOutcome, scan_files};
 pub use describe::{Facts, model_facts, model_summary, standings_table, training_summary};
 pub use distribution::{DistributionJob, DistributionOutcome};
 pub use error::Error;
 pub use evaluate::{RecordingEvaluation, ScoredWindows, WindowEvaluation};
 pub use inputs::{Channel, Reading, Recordings, load_model};
 pub use outputs::Outputs;
-pub use scan::{
-    ChannelScan, ScanOutcome, scan_file, scan_files, scan_samples, scan_stream, write_events,
-};
+pub use scan::{ChannelScan, scan_file, scan_samples, scan_stream, write_events};
 pub use simulate::Simulation;
 pub use train::{CalibrationJob, TrainingJob};
 

@@ -35,7 +35,10 @@ pub(crate) fn draw(
         let values = transform.apply(&signals.read(0, length)?)?.to_vec();
         (transform, values)
     } else {
-        listener.note(&format!("the picture averages over time, and its lags stay within stretches of {STRETCH} samples"));
+        listener.note(&format!(
+            "the picture averages over time, and its lags stay within stretches of {STRETCH} \
+             samples"
+        ));
         // Without a lag window, the ends of the stretches would show as stripes.
         let kind = if job.kind == "wvd" { "pwvd" } else { &job.kind };
         let transform = Transform::new(

@@ -1,10 +1,8 @@
-//! Scans files, samples in memory and streams.
+//! Scans one file, samples in memory and streams.
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
 use sigdet_core::{Field, Monitor, Source, Span};
 use sigdet_io::{EventWriter, RawStream};
 use sigdet_pipeline::Model;
@@ -13,13 +11,10 @@ use sigdet_scan::{Coverage, Event, Stream};
 
 use crate::error::About;
 use crate::inputs::pass_on;
-use crate::journal::Journal;
 use crate::{Channel, Error, Listener, Reading};
 
 /// The value of `--channel` that scans every channel, even for a model that names one.
 const ALL_CHANNELS: &str = "all";
-/// Files that are open at once, for each thread.
-const FILES_PER_THREAD: usize = 4;
 
 /// The events in one channel of one recording.
 #[derive(Clone, Debug)]
@@ -38,29 +33,6 @@ pub struct ChannelScan {
     pub nyquist: f64,
     /// The events, in order.
     pub events: Vec<Event>,
-}
-
-/// The results of scanning several files.
-#[derive(Debug, Default)]
-pub struct ScanOutcome {
-    /// Each channel that was scanned, in the order of the files.
-    pub scans: Vec<ChannelScan>,
-    /// Why each of the other files could not be.
-    pub failures: Vec<Error>,
-    journal: Option<Journal>,
-}
-
-impl ScanOutcome {
-    /// Forgets how to resume, once the events are safely written.
-    pub fn close_journal(&mut self) -> Result<(), Error> {
-        Ok(self.journal.take().map_or(Ok(()), Journal::remove)?)
-    }
-}
-
-impl From<ChannelScan> for ScanOutcome {
-    fn from(scan: ChannelScan) -> Self {
-        Self { scans: vec![scan], ..Self::default() }
-    }
 }
 
 impl ChannelScan {
@@ -89,11 +61,20 @@ impl ChannelScan {
         if let Some(first) = coverage.skipped.first() {
             let (seconds, gaps, start) =
                 (number(self.skipped_seconds), coverage.skipped.len(), number(first.start));
-            notes.push(format!("skipped {seconds} s of channel {} around missing samples, dropouts or spikes ({gaps} in all, the first at {start} s)", self.channel));
+            notes.push(format!(
+                "skipped {seconds} s of channel {} around missing samples, dropouts or spikes \
+                 ({gaps} in all, the first at {start} s)",
+                self.channel
+            ));
         }
         let highest = model.frequencies()[1];
         if model.rate().is_some() && highest > 1.2 * self.nyquist {
-            notes.push(format!("it holds nothing above {} Hz, and the model listens up to {} Hz, so events may be missed", number(self.nyquist), number(highest)));
+            notes.push(format!(
+                "it holds nothing above {} Hz, and the model listens up to {} Hz, so events may \
+                 be missed",
+                number(self.nyquist),
+                number(highest)
+            ));
         }
         notes
     }
@@ -181,55 +162,6 @@ pub fn scan_file(
         )
     };
     chosen.map_or(0..recording.channels().len(), |index| index..index + 1).map(scan).collect()
-}
-
-/// Scans files on all threads. One that fails does not stop the rest.
-///
-/// Given the `output` that the events are meant for, it keeps a journal beside that, so that the
-/// same call after an interruption scans only the files that were not finished.
-pub fn scan_files(
-    model: &Model,
-    paths: &[PathBuf],
-    reading: &Reading,
-    output: Option<&Path>,
-    listener: &dyn Listener,
-) -> Result<ScanOutcome, Error> {
-    let output = output.filter(|output| paths.len() > 1 && (output.is_file() || !output.exists()));
-    let journal = output.map(|output| Journal::open(output, model, reading)).transpose()?;
-    let files_done = AtomicU64::new(0);
-    let by_file = |stage: &str, _, _| {
-        listener.report(stage, files_done.load(Ordering::Relaxed), paths.len() as u64)
-    };
-    let monitor: &dyn Monitor = if paths.len() > 1 { &by_file } else { listener };
-    let recalled: Vec<Option<Vec<ChannelScan>>> =
-        paths.iter().map(|path| journal.as_ref()?.recall(path)).collect();
-    if let finished @ 1.. = recalled.iter().flatten().count() {
-        listener.note(&format!(
-            "resuming: an earlier run finished {finished} of these {} files",
-            paths.len()
-        ));
-    }
-    let scan = |(path, recalled): (&PathBuf, &Option<Vec<ChannelScan>>)| -> Result<Result<_, Error>, Error> {
-        let scans = recalled.clone().map_or_else(|| scan_file(model, path, reading, None, monitor, listener), Ok);
-        if let (Some(journal), Ok(scans), None) = (&journal, &scans, recalled) {
-            journal.record(path, scans)?;
-        }
-        files_done.fetch_add(1, Ordering::Relaxed);
-        Ok(scans)
-    };
-
-    let (mut outcome, batch) =
-        (ScanOutcome::default(), FILES_PER_THREAD * rayon::current_num_threads());
-    for (paths, recalled) in paths.chunks(batch).zip(recalled.chunks(batch)) {
-        for result in paths.par_iter().zip(recalled).map(scan).collect::<Result<Vec<_>, _>>()? {
-            match result {
-                Ok(scans) => outcome.scans.extend(scans),
-                Err(failure) => outcome.failures.push(failure),
-            }
-        }
-        by_file("scanning", 0, 0)?;
-    }
-    Ok(ScanOutcome { journal, ..outcome })
 }
 
 /// Scans one channel of raw samples, and writes each event as soon as it is certain.

@@ -117,20 +117,38 @@ impl CalibrationJob {
         match (rule, &noise.files[..]) {
             (Rule::PerHour(rate), _) => {
                 let opened = noise.open(&self.reading, Some(model), listener)?;
-                let annotated: Vec<Annotated<'_>> = opened.iter().map(|(channel, events)| channel.annotated(events)).collect();
-                sigdet_pipeline::calibrate_on_recordings(model, &annotated, rate, confidence, listener).about(&noise.name())
+                let annotated: Vec<Annotated<'_>> =
+                    opened.iter().map(|(channel, events)| channel.annotated(events)).collect();
+                sigdet_pipeline::calibrate_on_recordings(
+                    model, &annotated, rate, confidence, listener,
+                )
+                .about(&noise.name())
             }
             (Rule::PerWindow(rate), [(path, None)]) => {
                 let table = self.reading.windows(path, false, Some(model), listener)?;
-                let is_noise = |&window: &usize| table.labels.as_ref().is_none_or(|labels| !labels[window]);
-                let windows = table.windows.select(&(0..table.windows.len()).filter(is_noise).collect::<Vec<_>>());
+                let is_noise =
+                    |&window: &usize| table.labels.as_ref().is_none_or(|labels| !labels[window]);
+                let windows = table
+                    .windows
+                    .select(&(0..table.windows.len()).filter(is_noise).collect::<Vec<_>>());
                 if windows.len() < table.windows.len() {
-                    listener.note(&format!("{}: left out the {} windows labelled signal", path.display(), table.windows.len() - windows.len()));
+                    listener.note(&format!(
+                        "{}: left out the {} windows labelled signal",
+                        path.display(),
+                        table.windows.len() - windows.len()
+                    ));
                 }
                 sigdet_pipeline::calibrate(model, &windows, rate, confidence).about(path)
             }
-            (Rule::PerWindow(_), _) => Err(Error::Refused("--pfa takes one table of noise windows; recordings take --false-alarms-per-hour".into())),
-            (Rule::LeastError, _) => Err(Error::Refused("the model promises no rate yet; give --pfa for windows, or --false-alarms-per-hour for recordings".into())),
+            (Rule::PerWindow(_), _) => Err(Error::Refused(
+                "--pfa takes one table of noise windows; recordings take --false-alarms-per-hour"
+                    .into(),
+            )),
+            (Rule::LeastError, _) => Err(Error::Refused(
+                "the model promises no rate yet; give --pfa for windows, or \
+                 --false-alarms-per-hour for recordings"
+                    .into(),
+            )),
         }
     }
 }

@@ -45,7 +45,8 @@ pub(crate) fn run(contests: &[Contest], programs: &Programs) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let race = Race { programs, folder: folder.path() };
     println!(
-        "| work | fastest peer | its ms | our ms | ratio | through Python | target |\n| --- | --- | --- | --- | --- | --- | --- |"
+        "| work | fastest peer | its ms | our ms | ratio | through Python | target |\n| --- | --- \
+         | --- | --- | --- | --- | --- |"
     );
     for contest in if contests.is_empty() { Contest::value_variants() } else { contests } {
         match contest {

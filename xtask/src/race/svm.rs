@@ -52,7 +52,8 @@ pub(super) fn run(race: &Race<'_>) -> Result<()> {
             1e-5,
         )?;
         if rows <= MOST_LINFA_ROWS {
-            peers.push(json!({"peer": "linfa-svm", "fit_seconds": best_time(|| peer::linfa_fit(&examples, &kernel, [1.0; 2], 1e-3)).0}));
+            let seconds = best_time(|| peer::linfa_fit(&examples, &kernel, [1.0; 2], 1e-3)).0;
+            peers.push(json!({"peer": "linfa-svm", "fit_seconds": seconds}));
         }
 
         let target = if rows > 200 { 2.0 } else { 1.0 };

@@ -22,7 +22,8 @@ pub(crate) fn run(paper: Option<Paper>, draws: u64) -> Result<()> {
     let folder = crate::repository().join("target/reproduce");
     std::fs::create_dir_all(&folder)?;
     let method = format!(
-        "Every figure is a mean over {draws} training sets, each tested on fresh data, with its 95% interval."
+        "Every figure is a mean over {draws} training sets, each tested on fresh data, with its \
+         95% interval."
     );
     println!("{method}");
     let mut report = Report { page: Page::new("The papers, reproduced").paragraph(method), folder };

@@ -142,7 +142,8 @@ fn draw(problem: &Problem, random: &mut Random) -> Result<Draw> {
 pub(super) fn run(report: Report, draws: u64) -> Result<Report> {
     let problem = Problem::named("semiparam").context("the problem exists")?;
     let draws = repeat("semiparametric detection", draws, |random| draw(&problem, random))?;
-    let setting = "Amehraye and Fillatre. 100 training examples a class, and 100,000 to test. The paper gives no SVM settings; here gamma is 1/(q var) and C is 1.";
+    let setting = "Amehraye and Fillatre. 100 training examples a class, and 100,000 to test. The \
+                   paper gives no SVM settings; here gamma is 1/(q var) and C is 1.";
     let report = report
         .heading("Semiparametric detection", setting)
         .claims("semiparam-claims", claims(&draws))?;
@@ -200,28 +201,49 @@ fn claims(draws: &[Draw]) -> Vec<Claim> {
     let realised = [0, 1].map(|inner| Mean::of(draws, |draw| 100.0 * draw.false_alarms[inner][0]));
     vec![
         Claim {
-            published: "The semiparametric test clearly outperforms the energy detector and the SVM.",
-            measured: format!("At Pfa 0.01 its Pd is higher by {} and {}. At 0.1 it leads the SVM by {}.", leads[0], leads[1], leads[2]),
+            published: "The semiparametric test clearly outperforms the energy detector and the \
+                        SVM.",
+            measured: format!(
+                "At Pfa 0.01 its Pd is higher by {} and {}. At 0.1 it leads the SVM by {}.",
+                leads[0], leads[1], leads[2]
+            ),
             holds: leads.iter().all(|lead| lead.interval.low > 0.01),
-            why_not: "The lead is clear at low false-alarm rates only. Higher up, the single bit discards as much as the model adds.".into(),
+            why_not: "The lead is clear at low false-alarm rates only. Higher up, the single bit \
+                      discards as much as the model adds."
+                .into(),
         },
         Claim {
             published: "The energy detector and the SVM perform comparably.",
-            measured: format!("The SVM's Pd less the energy detector's is {} at Pfa 0.01, and {} at 0.1.", gaps[0], gaps[1]),
+            measured: format!(
+                "The SVM's Pd less the energy detector's is {} at Pfa 0.01, and {} at 0.1.",
+                gaps[0], gaps[1]
+            ),
             holds: gaps.iter().all(|gap| gap.value.abs() < 0.05),
-            why_not: "Their curves cross. The SVM learns the signal's direction, but says little far from its training examples.".into(),
+            why_not: "Their curves cross. The SVM learns the signal's direction, but says little \
+                      far from its training examples."
+                .into(),
         },
         Claim {
             published: "Eq. 14 coincides with the measured curve, within the band of eq. 18.",
-            measured: format!("At Pfa 0.01 they differ by {misfit:.4}. The 95% band holds the true curve in {covered} of {} draws.", draws.len()),
+            measured: format!(
+                "At Pfa 0.01 they differ by {misfit:.4}. The 95% band holds the true curve in \
+                 {covered} of {} draws.",
+                draws.len()
+            ),
             holds: misfit.value.abs() < 0.01 && covered * 10 >= 9 * draws.len(),
             why_not: "The inner detection rate comes from only 100 windows.".into(),
         },
         Claim {
             published: "The false-alarm rate is easily controlled from eq. 13.",
-            measured: format!("With the paper's estimator, asking for 1% gives {:.2}%, or {:.2}% if the SVM overfits.", realised[0], realised[1]),
+            measured: format!(
+                "With the paper's estimator, asking for 1% gives {:.2}%, or {:.2}% if the SVM \
+                 overfits.",
+                realised[0], realised[1]
+            ),
             holds: realised.iter().all(|rate| rate.interval.low < 1.02),
-            why_not: "The paper measures the SVM's false alarms on its own training set, where it has too few. Simulated noise corrects that.".into(),
+            why_not: "The paper measures the SVM's false alarms on its own training set, where it \
+                      has too few. Simulated noise corrects that."
+                .into(),
         },
     ]
 }

@@ -1,4 +1,5 @@
-//! Section 4 of "Structural risk minimization for reduced-bias time-frequency-based detectors design".
+//! Section 4 of "Structural risk minimization for reduced-bias time-frequency-based detectors
+//! design".
 
 use anyhow::{Context, Result};
 use sigdet_core::{Random, Scorer, Unmonitored};
@@ -67,7 +68,8 @@ fn draw(problem: &Problem, random: &mut Random) -> Result<Draw> {
 pub(super) fn run(report: Report, draws: u64) -> Result<Report> {
     let problem = Problem::named("srm").context("the problem exists")?;
     let draws = repeat("structural risk minimisation", draws, |random| draw(&problem, random))?;
-    let setting = "Richard and Lengellé. 420 examples a class, and 20,000 to test. The paper gives no noise level; 0.985413 gives its optimal error.";
+    let setting = "Richard and Lengellé. 420 examples a class, and 20,000 to test. The paper \
+                   gives no noise level; 0.985413 gives its optimal error.";
     let report =
         report.heading("Time-frequency detectors", setting).claims("srm-claims", claims(&draws))?;
 
@@ -128,7 +130,8 @@ fn claims(draws: &[Draw]) -> Vec<Claim> {
             measured: format!("{mean:.2}%"),
             holds: (mean.value - value).abs() < 2.0 * PUBLISHED_STANDARD_ERROR,
             why_not: format!(
-                "The paper reports one training set, tested on 4,000 windows. {as_close} of our {} sets came as close to the optimum.",
+                "The paper reports one training set, tested on 4,000 windows. {as_close} of our \
+                 {} sets came as close to the optimum.",
                 draws.len()
             ),
         }

@@ -174,11 +174,13 @@ fn check(recordings: &[Annotated<'_>], options: &Options) -> Result<Timeline, Er
     recordings.iter().try_for_each(Annotated::check)?;
     if matches!(options.rule, Rule::PerWindow(_)) {
         return Err(Error::Unsuitable(
-            "a recording's windows overlap, so --pfa cannot be promised; use --false-alarms-per-hour",
+            "a recording's windows overlap, so --pfa cannot be promised; use \
+             --false-alarms-per-hour",
         ));
     } else if options.sigma.is_some() && (options.signal.is_none() || options.cfar.is_some()) {
         return Err(Error::Unsuitable(
-            "the front end changes the noise level, so recordings take --sigma only with --signal and without --cfar",
+            "the front end changes the noise level, so recordings take --sigma only with --signal \
+             and without --cfar",
         ));
     }
     let events = recordings.iter().map(|recording| recording.events.len()).sum();

@@ -203,7 +203,8 @@ fn promised_false_alarms_an_hour_hold_over_training_draws() {
         scan(&model, &noise, rate).len() as f64 / hours
     };
     let rates: Vec<f64> = (0..100).into_par_iter().map(realised).collect();
-    // At 95% confidence, more than 11 of 100 has a chance of 0.4%. A rate of zero would prove nothing.
+    // At 95% confidence, more than 11 of 100 has a chance of 0.4%. A rate of zero would prove
+    // nothing.
     assert!(
         rates.iter().filter(|&&rate| rate > per_hour).count() <= 11
             && rates.iter().sum::<f64>() / 100.0 > 0.2 * per_hour,

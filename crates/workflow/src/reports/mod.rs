@@ -23,7 +23,8 @@ pub fn training(training: &Training) -> Result<String, Error> {
     if let Some(held_out) = &training.held_out {
         let (header, rows) = standings_table(training);
         let what = if model.scanning.front_end.removes_baseline {
-            "Each block of time was scanned by a detector trained on the others. The scores are those of the events' peaks, and of the highest other peaks."
+            "Each block of time was scanned by a detector trained on the others. The scores are \
+             those of the events' peaks, and of the highest other peaks."
         } else {
             "Each window was scored by a detector trained on other windows."
         };

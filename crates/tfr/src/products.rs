@@ -32,8 +32,7 @@ impl Padded {
     fn block(&self, first: usize, step: usize) -> Block {
         let mut block = Block::ZERO;
         if step == 1 {
-            block =
-                Block { re: Lanes::load(&self.re[first..]), im: Lanes::load(&self.im[first..]) };
+            block = load([&self.re, &self.im], first);
         } else {
             for (lane, place) in (first..self.re.len()).step_by(step).take(LANES).enumerate() {
                 (block.re.0[lane], block.im.0[lane]) = (self.re[place], self.im[place]);
@@ -55,6 +54,20 @@ impl Padded {
         blocks: &mut [Block],
     ) {
         let centre = self.margin + time;
+        if step == 1 && kernel.lag_stride() == 2 {
+            // The usual case, in a loop without tests.
+            let (lags, span) = (blocks.len(), blocks.len() + LANES - 1);
+            let past =
+                [&self.re[centre + 1 - lags..][..span], &self.im[centre + 1 - lags..][..span]];
+            let future = [&self.re[centre..][..span], &self.im[centre..][..span]];
+            let weights = &weights[..lags];
+            for lag in 0..lags {
+                let (past, future) = (load(past, lags - 1 - lag), load(future, lag));
+                blocks[lag] =
+                    future.on(simd).correlate(past).weighted(Lanes::splat(weights[lag])).block;
+            }
+            return;
+        }
         let now = self.block(centre, step);
         for (lag, (block, &weight)) in blocks.iter_mut().zip(weights).enumerate() {
             let (past, future) = (self.block(centre - lag, step), self.block(centre + lag, step));
@@ -88,4 +101,9 @@ impl Padded {
                 .block;
         }
     }
+}
+
+#[inline(always)]
+fn load([re, im]: [&[f64]; 2], first: usize) -> Block {
+    Block { re: Lanes::load(&re[first..]), im: Lanes::load(&im[first..]) }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustfft::{Fft, FftPlanner};
 
 use crate::Complex64;
-use crate::block::{Block, LANES, Lanes, Simd, lanes, transpose};
+use crate::block::{Block, LANES, Lanes, Simd, Wide, lanes, transpose};
 use crate::block_fft::{BlockFft, roots_of_one};
 
 /// The times whose sums the direct transform keeps in registers.
@@ -38,7 +38,7 @@ impl ToBins {
         } else {
             6.0 * BlockFft::cost(period)
         };
-        let direct_cost = lags as f64 * half.next_multiple_of(LANES) as f64;
+        let direct_cost = (lags * summed_bins(bins).next_multiple_of(LANES)) as f64;
 
         let algorithm = if bins == period && half >= LANES && direct_cost < fft_cost {
             Algorithm::Direct { lags, waves: waves(lags, bins) }
@@ -110,11 +110,24 @@ fn runs(count: usize) -> impl Iterator<Item = usize> {
     (0..count.div_ceil(LANES)).map(move |run| (run * LANES).min(count - LANES))
 }
 
+/// Asks for cache lines of the rows that come next, which may lie past `rows`. Writes that hop
+/// between rows defeat the processor's own guesses.
+#[inline(always)]
+fn prefetch(rows: &[f64], first: usize, lines: usize) {
+    for _place in (0..lines).map(|line| rows.as_ptr().wrapping_add(first + line * LANES)) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_place.cast());
+        }
+    }
+}
+
 /// Copies the lanes of each bin, from its place among the outputs, to their rows.
 #[inline(always)]
 fn write_rows(simd: impl Simd, outputs: &[Lanes], places: &[usize], rows: &mut [f64]) {
     let bins = places.len();
     for first in runs(bins) {
+        prefetch(rows, LANES * (bins + first), LANES);
         let mut tile = [Lanes::ZERO; LANES];
         for (lanes, &place) in tile.iter_mut().zip(&places[first..first + LANES]) {
             *lanes = outputs[place];
@@ -127,7 +140,12 @@ fn write_rows(simd: impl Simd, outputs: &[Lanes], places: &[usize], rows: &mut [
     }
 }
 
-/// The cosines and sines of each lag, for each run of bins within `1..=bins / 2`.
+/// The direct transform sums bins from one up to this, and the rest follow by symmetry.
+fn summed_bins(bins: usize) -> usize {
+    if bins.is_multiple_of(2) && bins >= 4 * LANES { bins / 4 } else { bins / 2 }
+}
+
+/// The cosines and sines of each lag, for each run of the summed bins.
 fn waves(lags: usize, bins: usize) -> Vec<Block> {
     let circle = roots_of_one(bins);
     let wave = |first: usize, lag: usize| {
@@ -138,10 +156,11 @@ fn waves(lags: usize, bins: usize) -> Vec<Block> {
             im: lanes!(|lane| -signs * point(lane).im),
         }
     };
-    runs(bins / 2).flat_map(|first| (0..lags).map(move |lag| wave(first, lag))).collect()
+    runs(summed_bins(bins)).flat_map(|first| (0..lags).map(move |lag| wave(first, lag))).collect()
 }
 
-/// Bins `k` and `bins - k` are the sum and the difference of one cosine and one sine sum.
+/// Bins `k` and `-k` are the sum and the difference of one cosine and one sine sum. Half a period
+/// on, the odd lags change sign.
 #[inline(always)]
 fn direct(
     simd: impl Simd,
@@ -151,33 +170,66 @@ fn direct(
     bins: usize,
     rows: &mut [f64],
 ) {
-    for (run, first) in runs(bins / 2).enumerate() {
-        for first_time in [0, TIMES_AT_ONCE] {
-            let mut sums = [Block::ZERO.on(simd); TIMES_AT_ONCE];
-            for (product, wave) in products.iter().zip(&waves[run * lags..]) {
-                for (time, sum) in (first_time..).zip(&mut sums) {
-                    let (re, im) =
-                        (Lanes::splat(product.re.0[time]), Lanes::splat(product.im.0[time]));
-                    *sum = sum.plus_partwise(Block { re, im }, *wave);
-                }
-            }
-            for (time, sum) in (first_time..).zip(sums) {
+    let (half, summed) = (bins / 2, summed_bins(bins));
+    for (part, rows) in rows.chunks_mut(TIMES_AT_ONCE * bins).enumerate() {
+        for (first, waves) in runs(summed).zip(waves.chunks_exact(lags)) {
+            let even = every_second_lag(simd, products, waves, 0, part);
+            let odd = every_second_lag(simd, products, waves, 1, part);
+            let lines = TIMES_AT_ONCE * if summed < half { 4 } else { 2 };
+            prefetch(rows, LANES * bins + lines * first, lines);
+            for time in 0..TIMES_AT_ONCE {
                 let Some(row) = rows.get_mut(time * bins..(time + 1) * bins) else { break };
-                let (rising, falling) =
-                    ((sum + sum.swapped()).block.re, (sum - sum.swapped()).block.re);
-                row[bins - first - LANES..][..LANES].copy_from_slice(&falling.reversed().0);
-                row[1 + first..][..LANES].copy_from_slice(&rising.0);
+                write_both_sides(even[time] + odd[time], row, 1 + first, bins - first);
+                if summed < half {
+                    write_both_sides(even[time] - odd[time], row, half + 1 + first, half - first);
+                }
             }
         }
     }
-    let mut at_zero = products[0].on(simd);
-    for &product in &products[1..] {
-        at_zero = at_zero.plus_weighted(product, Lanes::splat(2.0));
+    // Summed from the longest lag down, with and without alternating signs.
+    let (mut at_zero, mut at_half) = (Block::ZERO.on(simd), Block::ZERO.on(simd));
+    for product in products[1..].iter().rev() {
+        (at_zero, at_half) = (product.on(simd) + at_zero, product.on(simd) - at_half);
     }
-    for (time, total) in at_zero.block.re.0.into_iter().enumerate() {
-        let Some(value) = rows.get_mut(time * bins) else { break };
-        *value = total;
+    let at_zero = products[0].on(simd).plus_weighted(at_zero.block, Lanes::splat(2.0));
+    let at_half = products[0].on(simd).plus_weighted(at_half.block, Lanes::splat(-2.0));
+    for time in 0..LANES {
+        let Some(row) = rows.get_mut(time * bins..(time + 1) * bins) else { break };
+        row[0] = at_zero.block.re.0[time];
+        if summed < half {
+            row[half] = at_half.block.re.0[time];
+        }
     }
+}
+
+/// The cosine and the sine sums of one run of bins, for one part of the eight times.
+#[inline(always)]
+fn every_second_lag<S: Simd>(
+    simd: S,
+    products: &[Block],
+    waves: &[Block],
+    mut lag: usize,
+    part: usize,
+) -> [Wide<S>; TIMES_AT_ONCE] {
+    let mut sums = [Block::ZERO.on(simd); TIMES_AT_ONCE];
+    let (waves, first_time) = (&waves[..products.len()], part * TIMES_AT_ONCE % LANES);
+    // `step_by` would leave its bookkeeping in this loop.
+    while lag < products.len() {
+        let Block { re, im } = &products[lag];
+        for (time, sum) in (first_time..).zip(&mut sums) {
+            let product = Block { re: Lanes::splat(re.0[time]), im: Lanes::splat(im.0[time]) };
+            *sum = sum.plus_partwise(product, waves[lag]);
+        }
+        lag += 2;
+    }
+    sums
+}
+
+/// Writes a run of bins upwards from `start`, and their mirror images downwards from `end`.
+#[inline(always)]
+fn write_both_sides(sums: Wide<impl Simd>, row: &mut [f64], start: usize, end: usize) {
+    row[end - LANES..end].copy_from_slice(&(sums - sums.swapped()).block.re.reversed().0);
+    row[start..start + LANES].copy_from_slice(&(sums + sums.swapped()).block.re.0);
 }
 
 /// Lays out `a + i b` over all lags, where `a` and `b` are the products at a pair of times.

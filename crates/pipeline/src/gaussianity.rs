@@ -1,5 +1,5 @@
 use sigdet_core::Windows;
-use sigdet_numeric::{View, dot};
+use sigdet_numeric::{View, dot, root_mean_square};
 
 /// Whether the windows' energies vary as those of stationary Gaussian noise of any colour do.
 ///
@@ -15,7 +15,18 @@ pub(crate) fn looks_gaussian(windows: &Windows<'_>) -> bool {
     // Far apart in the table, where neighbours may overlap in time.
     let product = |row: usize| dot(rows.row(row), rows.row((row + count / 2 + 1) % count)) / mean;
     let expected: f64 = (0..count).map(|row| 2.0 * product(row).powi(2)).sum();
-    count >= 30 && (0.6..1.7).contains(&(spread / expected))
+    count >= 30 && (0.6..1.7).contains(&(spread / expected)) && !is_spiky(windows)
+}
+
+/// Whether steps between samples have twice the Gaussian kurtosis. A train of pulses, such as a
+/// heartbeat, has a steady energy and fails only here.
+fn is_spiky(windows: &Windows<'_>) -> bool {
+    let stride = windows.shape().field.values_per_sample();
+    let steps =
+        |row: &[f64]| row.iter().zip(&row[stride..]).map(|(a, b)| b - a).collect::<Vec<_>>();
+    let steps: Vec<f64> = windows.rows().flat_map(steps).collect();
+    let level = root_mean_square(&steps);
+    steps.iter().map(|step| (step / level).powi(4)).sum::<f64>() > 6.0 * steps.len() as f64
 }
 
 #[cfg(test)]
@@ -37,5 +48,15 @@ mod tests {
         assert!(!looks_gaussian(
             &Windows::real(coloured.rows().flat_map(vary).collect::<Vec<_>>(), 32).unwrap()
         ));
+    }
+
+    #[test]
+    fn a_train_of_pulses_does_not_pass() {
+        let mut random = Random::new(0, 0);
+        let mut values = random.normals(400 * 64);
+        for window in values.chunks_mut(64) {
+            window[random.below(64)] += 12.0 + 1.5 * random.normal();
+        }
+        assert!(!looks_gaussian(&Windows::real(values, 64).unwrap()));
     }
 }

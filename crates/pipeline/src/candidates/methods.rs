@@ -17,10 +17,18 @@ use crate::{Detector, Error, Method, Options, WignerSearch, WignerSelection};
 const SCANNING_CENTRES: usize = 360;
 /// In nats. A likelihood ratio whose noise model holds loses by this much only through chance.
 const MODEL_HEAD_START: f64 = 4.0;
+/// In nats. Candidates that all separate the examples differ by less. On real backgrounds, the
+/// pooled one then does best on new data.
+const TIE: f64 = 1.0;
 /// Richard and Lengellé validate on 150 of their 420 windows a class.
 const VALIDATION_SHARE: f64 = 150.0 / 420.0;
 
 impl Task<'_> {
+    fn has_gaussian_noise(&self) -> bool {
+        self.options.sigma.is_some()
+            || looks_gaussian(&self.examples.sample(false, TYPICAL_WINDOWS))
+    }
+
     fn fit_filters(&self, settings: eigen::Settings) -> Result<Fitted, Error> {
         let noise_deviation = self.options.value_deviation(self.examples.shape());
         let fit = eigen::fit(
@@ -130,13 +138,7 @@ impl Candidate for Eigen {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let head_start = if task.options.sigma.is_some()
-            || looks_gaussian(&task.examples.sample(false, TYPICAL_WINDOWS))
-        {
-            MODEL_HEAD_START
-        } else {
-            0.0
-        };
+        let head_start = if task.has_gaussian_noise() { MODEL_HEAD_START } else { 0.0 };
         Ok(Fitted { head_start, ..task.fit_filters(eigen::Settings::default())? })
     }
 }
@@ -156,7 +158,11 @@ impl Candidate for Pooled {
             settings.most_centres = SCANNING_CENTRES;
         }
         let fit = sigdet_pooled::fit(task.examples, settings, &task.folds()?, task.monitor)?;
-        Ok(Fitted::new(Detector::Pooled(fit.detector.into()), fit.held_out))
+        let head_start = if task.has_gaussian_noise() { 0.0 } else { TIE };
+        Ok(Fitted {
+            head_start,
+            ..Fitted::new(Detector::Pooled(fit.detector.into()), fit.held_out)
+        })
     }
 
     fn smoother(&self) -> Option<&'static dyn Candidate> {

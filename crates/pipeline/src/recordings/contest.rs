@@ -18,6 +18,8 @@ use crate::{Error, Options};
 const EVENT_WINDOWS: usize = 400;
 /// The most background windows that a first model's mistakes add.
 const MISTAKES: usize = 300;
+/// Below this held-out F1 the task is hard as it stands, and has no accuracy to spare.
+const SPARING_F1: f64 = 0.97;
 
 pub(super) struct Contest<'a> {
     pub(super) recordings: &'a [Annotated<'a>],
@@ -128,13 +130,22 @@ impl Contest<'_> {
     /// Held-out time comes from the same recordings, so it cannot show what the smoother form
     /// gains on other patients, sites and days.
     pub(super) fn smoothed(&self, entry: Entry) -> Result<Entry, Error> {
-        let Some(smoother) = entry.candidate.smoother() else { return Ok(entry) };
+        let Some(smoother) = entry.candidate.smoother().filter(|_| entry.f1() >= SPARING_F1) else {
+            return Ok(entry);
+        };
         let mut smooth = self.validate(smoother, entry.windows.clone())?;
-        if smooth.f1() < 1.0 {
-            // The few peaks that overlap are the least typical, and would pull it to one side.
-            smooth.threshold = 0.0;
+        if smooth.f1() == 1.0 {
+            return Ok(smooth);
         }
-        Ok(if smooth.f1() >= entry.f1() - 0.01 { smooth } else { entry })
+        // The few peaks that overlap are the least typical, and pull the threshold away from zero.
+        let balanced = smooth.threshold;
+        for eighths in 0..=8 {
+            smooth.threshold = balanced * f64::from(eighths) / 8.0;
+            if smooth.f1() >= entry.f1() - 0.01 {
+                return Ok(smooth);
+            }
+        }
+        Ok(entry)
     }
 
     /// Fits to the windows outside one fold, or to all.

@@ -7,8 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
 use sigdet_core::Probability;
-use sigdet_pipeline::Rule;
-use sigdet_workflow::{Reading, Recordings};
+use sigdet_train::Rule;
+use sigdet_workflow::{Marks, Reading, Recordings, Signal};
 
 /// The endings of files that cannot be annotations.
 const RECORDING_ENDINGS: [&str; 8] = ["wav", "flac", "npy", "npz", "edf", "bdf", "mat", "rf64"];
@@ -80,9 +80,9 @@ pub(crate) struct RecordingOptions {
     /// The sample rate, where the file has none
     #[arg(long, value_name = "HZ", value_parser = positive)]
     rate: Option<f64>,
-    /// A channel's name, or its number from 1
-    #[arg(long, value_name = "N")]
-    channel: Option<String>,
+    /// A channel's name, or its number from 1; repeat it for several
+    #[arg(long = "channel", value_name = "N")]
+    channels: Vec<String>,
     /// Read pairs of channels as I and Q
     #[arg(long)]
     iq: bool,
@@ -90,7 +90,7 @@ pub(crate) struct RecordingOptions {
 
 impl RecordingOptions {
     pub(crate) fn reading(self, rest: Reading) -> Reading {
-        Reading { rate: self.rate, channel: self.channel, iq: self.iq, ..rest }
+        Reading { rate: self.rate, channels: self.channels, iq: self.iq, ..rest }
     }
 }
 
@@ -103,9 +103,9 @@ pub(crate) struct Annotated {
     /// Recordings of background alone
     #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Reading recordings")]
     noise: Vec<PathBuf>,
-    /// The kind of mark to detect; other kinds are background
-    #[arg(long, value_name = "TEXT", help_heading = "Reading recordings")]
-    label: Option<String>,
+    /// A kind of mark to detect; repeat it for several; other kinds are background
+    #[arg(long = "label", value_name = "TEXT", help_heading = "Reading recordings")]
+    labels: Vec<String>,
     #[command(flatten)]
     recording: RecordingOptions,
     #[command(flatten)]
@@ -114,7 +114,7 @@ pub(crate) struct Annotated {
 
 impl Annotated {
     /// Pairs the inputs with their annotations. Without any, no input has events.
-    pub(crate) fn pair(self, mut inputs: Vec<PathBuf>) -> (Recordings, Reading) {
+    pub(crate) fn pair(self, mut inputs: Vec<PathBuf>) -> (Recordings<'static>, Reading) {
         // In `a.wav --events a.csv b.wav --events b.csv`, the first option swallows b.wav.
         let is_recording = |path: &PathBuf| {
             path.extension().is_some_and(|ending| {
@@ -132,22 +132,22 @@ impl Annotated {
                 events.len()
             ));
         }
-        let events = events.into_iter().map(Some).chain(std::iter::repeat(None));
-        let files = inputs.into_iter().chain(self.noise).zip(events).collect();
+        let events =
+            events.into_iter().map(Marks::File).chain(std::iter::repeat(Marks::Rows(Vec::new())));
+        let files = inputs.into_iter().chain(self.noise).map(Signal::File).zip(events).collect();
         (
-            Recordings { files },
-            self.recording.reading(Reading { label: self.label, ..self.table.reading() }),
+            Recordings(files),
+            self.recording.reading(Reading { labels: self.labels, ..self.table.reading() }),
         )
     }
 }
 
 /// The one table of windows, unless the inputs are annotated recordings.
-pub(crate) fn table_among(inputs: &Recordings) -> Option<&Path> {
-    match &inputs.files[..] {
-        [(table, None)] => Some(table),
-        [(_, None), ..] => wrong_call("give one table of windows, or recordings with --events"),
-        _ => None,
+pub(crate) fn table_among<'a>(inputs: &'a Recordings<'_>) -> Option<&'a Path> {
+    if let [(_, Marks::Rows(_)), _, ..] = &inputs.0[..] {
+        wrong_call("give one table of windows, or recordings with --events");
     }
+    inputs.lone_file()
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ._classifier import BinaryClassifier, two_classes
 from ._native import Model, write_whole
 from ._recordings import event_table, is_path, listed, paired
-from ._types import Floats, Inputs, Path, Reading
+from ._types import Annotated, Floats, Inputs, Path, Reading
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -100,9 +100,11 @@ class Detector(BinaryClassifier):
     ) -> Self:
         """Learns from a recording and its events, or from a list of each.
 
-        A recording is a file, or an array of one channel. Its events are an annotation file, rows
-        of (start, end) seconds, or a table with those columns. `noise` is recordings of background
-        alone. The other keywords are `rate`, `channel`, `iq`, `label` and `variable`.
+        A recording is a file, or an array with a row for each sample and a column for each channel.
+        Its events are an annotation file, rows of (start, end) seconds, or a table with those
+        columns and perhaps `label`, `low` and `high`. `noise` is recordings of background alone.
+        The other keywords are `rate`, `channel`, `iq`, `label` and `variable`. A list of labels
+        gives one model of several kinds.
         """
         pairs = paired(recordings, events) + paired(noise, None)
         reading.setdefault("rate", self.rate)
@@ -121,19 +123,27 @@ class Detector(BinaryClassifier):
     def scan(
         self, recordings: Inputs, *, skip_failures: bool = False, **reading: Unpack[Reading]
     ) -> NDArray[np.void]:
-        """Finds the events in an array of one channel, in a file, or in several files.
+        """Finds the events in an array, in a file, or in several files.
 
         The result is a structured array, which `pandas.DataFrame` takes, with the columns `file`,
-        `channel`, `start`, `end` and `score`. With `skip_failures`, a file that cannot be scanned
-        is a warning. The other keywords are `rate`, `channel`, `iq` and `variable`.
+        `channel`, `start`, `end`, `score` and `label`. With `skip_failures`, a file that cannot be
+        scanned is a warning.
+        The other keywords are `rate`, `channel`, `iq` and `variable`.
         """
         model, each = self._fitted(), listed(recordings)
         if all(map(is_path, each)):
-            return event_table(model.scan_files(each, reading, skip_failures, self.threads))
+            return event_table(model, model.scan_files(each, reading, skip_failures, self.threads))
         if len(each) > 1:
             raise ValueError("scan takes one array, or any number of files")
         reading.setdefault("rate", self.rate)
-        return event_table(model.scan_samples(each[0], reading, self.threads))
+        return event_table(model, model.scan_samples(each[0], reading, self.threads))
+
+    def evaluate_recording(
+        self, recordings: Inputs, events: Any, **reading: Unpack[Reading]
+    ) -> dict[str, Any]:
+        """Scans annotated recordings, and gives what `sigdet evaluate --json` prints."""
+        pairs = self._paired(recordings, events, reading)
+        return dict(json.loads(self._fitted().evaluate_on_recordings(pairs, reading, self.threads)))
 
     def calibrate(
         self, X: ArrayLike, *, pfa: float | None = None, confidence: float | None = None
@@ -153,9 +163,7 @@ class Detector(BinaryClassifier):
         **reading: Unpack[Reading],
     ) -> Self:
         """Sets a new threshold from unseen recordings, less any events, as `calibrate` does."""
-        pairs = paired(recordings, events)
-        if not all(is_path(recording) for recording, _ in pairs):
-            reading.setdefault("rate", self.rate)
+        pairs = self._paired(recordings, events, reading)
         self._model = self._fitted().calibrate_on_recordings(
             pairs, reading, false_alarms_per_hour, confidence, self.threads
         )
@@ -163,8 +171,13 @@ class Detector(BinaryClassifier):
 
     @property
     def threshold_(self) -> float:
-        """A window is detected when its score is above this."""
+        """What scores above this is detected. With several kinds, it is the first one's."""
         return self._fitted().threshold
+
+    @property
+    def thresholds_(self) -> dict[str, float]:
+        """The threshold of each kind, by its label."""
+        return dict(self._fitted().kinds)
 
     @property
     def summary_(self) -> dict[str, Any]:
@@ -213,6 +226,13 @@ class Detector(BinaryClassifier):
         self.__dict__.pop("feature_names_in_", None)
         self._model, self.classes_, self.n_features_in_ = model, np.array([0, 1]), model.length
         return self
+
+    def _paired(self, recordings: Inputs, events: Any, reading: Reading) -> list[Annotated]:
+        """Each recording with its events. Arrays have the detector's rate unless one is given."""
+        pairs = paired(recordings, events)
+        if not all(is_path(recording) for recording, *_ in pairs):
+            reading.setdefault("rate", self.rate)
+        return pairs
 
     def _known(self) -> tuple[ArrayLike | None, ArrayLike | None]:
         return self.signal, None if self.subspace is None else np.asarray(self.subspace).T

@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self
 
 from ._detector import Detector
-from ._types import ChannelEvents, Complexes, Flags, Floats, Input, Path, Reading
+from ._types import Annotated, ChannelEvents, Complexes, Flags, Floats, Path, Reading
 
 _Threads: TypeAlias = int | None
 _Known: TypeAlias = tuple[ArrayLike | None, ArrayLike | None]
-_Pairs: TypeAlias = Sequence[tuple[Input, Input]]
+_Recordings: TypeAlias = Sequence[Annotated]
 _Kernel: TypeAlias = tuple[str, float, int, float]
 _Solver: TypeAlias = tuple[float, Sequence[float], float, float]
 _Solution: TypeAlias = tuple[NDArray[np.intp], Floats, float, bool]
@@ -34,19 +34,20 @@ class Model:
     ) -> Model: ...
     @staticmethod
     def train_on_recordings(
-        pairs: _Pairs, keywords: Reading, parameters: Detector, known: _Known, threads: _Threads
+        each: _Recordings, keywords: Reading, parameters: Detector, known: _Known, threads: _Threads
     ) -> Model: ...
     def calibrate(
         self, noise: ArrayLike, pfa: float | None, confidence: float | None, threads: _Threads
     ) -> Model: ...
     def calibrate_on_recordings(
         self,
-        pairs: _Pairs,
+        each: _Recordings,
         keywords: Reading,
         per_hour: float | None,
         confidence: float | None,
         threads: _Threads,
     ) -> Model: ...
+    def evaluate_on_recordings(self, each: _Recordings, keywords: Reading, threads: _Threads) -> str: ...
     def score(self, windows: ArrayLike, threads: _Threads) -> Floats: ...
     def scan_samples(
         self, samples: ArrayLike, keywords: Reading, threads: _Threads
@@ -59,6 +60,8 @@ class Model:
     ) -> tuple[list[ChannelEvents], list[str]]: ...
     @property
     def threshold(self) -> float: ...
+    @property
+    def kinds(self) -> list[tuple[str, float]]: ...
     @property
     def length(self) -> int: ...
     def summary(self) -> str: ...

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._types import ChannelEvents, Input, Inputs
+from ._native import Model
+from ._types import Annotated, ChannelEvents, Inputs
 
-EVENT = np.dtype([("file", "O"), ("channel", "O"), ("start", "f8"), ("end", "f8"), ("score", "f8")])
+EVENT = np.dtype(
+    [("file", "O"), ("channel", "O"), ("start", "f8"), ("end", "f8"), ("score", "f8"), ("label", "O")]
+)
 
 
 def is_path(recording: object) -> bool:
@@ -27,7 +30,7 @@ def listed(recordings: Any) -> list[Any]:
     return list(recordings)
 
 
-def paired(recordings: Inputs, events: Any) -> list[tuple[Input, Input]]:
+def paired(recordings: Inputs, events: Any) -> list[Annotated]:
     """Each recording with its events, of which it may have none."""
     each = listed(recordings)
     if events is None:
@@ -36,27 +39,32 @@ def paired(recordings: Inputs, events: Any) -> list[tuple[Input, Input]]:
         events = [events]
     if len(events) != len(each):
         raise ValueError(f"there are {len(each)} recordings, but events for {len(events)}")
-    return [(recording, _times(times)) for recording, times in zip(each, events, strict=True)]
+    return [(recording, *_marks(marks)) for recording, marks in zip(each, events, strict=True)]
 
 
-def _times(events: Any) -> Any:
+def _marks(events: Any) -> tuple[Any, list[str]]:
+    """A file or rows of numbers, and the labels of the rows if they have any."""
     if events is None:
-        return ()
-    if hasattr(events, "columns") or getattr(getattr(events, "dtype", None), "names", None):
-        try:
-            return np.column_stack([events["start"], events["end"]])
-        except (KeyError, ValueError):
-            raise ValueError("a table of events needs the columns start and end") from None
-    return events
+        return (), []
+    columns = getattr(events, "columns", getattr(getattr(events, "dtype", None), "names", None))
+    if columns is None:
+        return events, []
+    if not {"start", "end"} <= set(columns):
+        raise ValueError("a table of events needs the columns start and end")
+    numbers = ["start", "end", "low", "high"] if {"low", "high"} <= set(columns) else ["start", "end"]
+    labels = [str(label) for label in events["label"]] if "label" in columns else []
+    return np.column_stack([events[name] for name in numbers]), labels
 
 
-def event_table(channels: Sequence[ChannelEvents]) -> NDArray[np.void]:
+def event_table(model: Model, channels: Sequence[ChannelEvents]) -> NDArray[np.void]:
     """The events of some channels, in the command line's columns."""
     table = np.empty(sum(len(events) for _, _, events in channels), EVENT)
+    labels = np.array([label for label, _ in model.kinds], object)
     first = 0
     for file, channel, events in channels:
         rows = table[first : first + len(events)]
         rows["file"], rows["channel"] = file, channel
-        rows["start"], rows["end"], rows["score"] = events.T
+        rows["start"], rows["end"], rows["score"], classes = events.T
+        rows["label"] = labels[classes.astype(int)]
         first += len(events)
     return table

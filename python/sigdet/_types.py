@@ -13,7 +13,9 @@ Flags: TypeAlias = NDArray[np.bool_]
 Path: TypeAlias = str | PathLike[str]
 Input: TypeAlias = Path | ArrayLike
 Inputs: TypeAlias = Input | Sequence[Input]
-# A file, a channel, and a row of start, end and score for each event.
+# A recording, its events, and the labels of those if they are rows that have any.
+Annotated: TypeAlias = tuple[Input, Input, list[str]]
+# A file, a channel, and a row of start, end, score and class for each event.
 ChannelEvents: TypeAlias = tuple[str, str, Floats]
 
 
@@ -21,7 +23,7 @@ class Reading(TypedDict, total=False):
     """How recordings are read. Each key is the command line's option of the same name."""
 
     rate: float | None
-    channel: int | str | None
+    channel: int | str | Sequence[int | str] | None
     iq: bool
-    label: str | None
+    label: str | Sequence[str] | None
     variable: str | None

@@ -67,7 +67,7 @@ def scan(
         channels += [part for channel in zip(*events, strict=True) for part in channel]
         for note in dict.fromkeys(note for each in notes for note in each):
             warn(note)
-    return event_table(channels)
+    return event_table(detector._fitted(), channels)
 
 
 def _same(model: Model) -> Model:

@@ -45,7 +45,7 @@ def write_wav(path, *channels):
 @pytest.fixture(scope="session")
 def scanner():
     """A detector trained on a recording. Tests must not change it."""
-    return sigdet.Detector("pooled").fit_recording(*draw_recording(40, seed=1), rate=RATE)
+    return sigdet.Detector().fit_recording(*draw_recording(40, seed=1), rate=RATE)
 
 
 @pytest.fixture(scope="session")

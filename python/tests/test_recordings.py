@@ -15,7 +15,7 @@ TIMES = ["start", "end", "score"]
 
 def test_a_scan_finds_each_event(scanner):
     table = pd.DataFrame(scanner.scan(NEW_SAMPLES, rate=RATE))
-    assert list(table) == ["file", "channel", *TIMES]
+    assert list(table) == ["file", "channel", *TIMES, "label"]
     np.testing.assert_allclose((table.start + table.end) / 2, NEW_EVENTS.mean(axis=1), atol=0.05)
     assert list(pd.DataFrame(scanner.scan([]))) == list(table)
 
@@ -37,9 +37,43 @@ def test_arrays_and_files_mix_and_agree_with_the_command_line(command, tmp_path)
 
     stereo = write_wav(tmp_path / "c.wav", NEW_SAMPLES, NEW_SAMPLES[::-1] + NEW_SAMPLES / 2)
     command("scan", model, song, stereo, "-o", tmp_path / "events.csv")
-    theirs = pd.read_csv(tmp_path / "events.csv", dtype={"channel": str})
+    theirs = pd.read_csv(tmp_path / "events.csv", dtype={"channel": str}, keep_default_na=False)
     events = pd.DataFrame(Detector.load(model).scan([song, stereo]))
     pd.testing.assert_frame_equal(events, theirs, check_dtype=False, atol=1e-3)
+
+
+def test_several_kinds_in_several_channels_agree_with_the_command_line(command, tmp_path):
+    def record(seed):
+        random = np.random.default_rng(seed)
+        samples, starts = random.standard_normal((40 * RATE, 3)), 0.4 + 0.65 * np.arange(60)
+        for index, start in enumerate(starts):
+            samples[int(start * RATE) :][: RATE // 10, index % 3] += 3 * np.sin(np.arange(RATE // 10))
+        labels = ["left", "right", "other"] * 20
+        return samples, pd.DataFrame({"start": starts, "end": starts + 0.1, "label": labels})
+
+    (samples, marks), (new_samples, new_marks) = record(0), record(1)
+    detector = Detector(rate=RATE)
+    with pytest.warns(SigdetWarning, match='"other" as background'):
+        detector.fit_recording(samples, marks, label=["left", "right"])
+    assert list(detector.thresholds_) == ["left", "right"]
+    assert detector.scan(new_samples)["label"].tolist() == ["left", "right"] * 20
+    results = detector.evaluate_recording(new_samples, new_marks[new_marks.label != "other"])
+    assert results["overlap_f1"] == 1
+    assert [kind["hits"] for kind in results["kinds"]] == [20, 20]
+
+    recording, table, model = (tmp_path / name for name in ("a.npy", "a.csv", "model.json"))
+    np.save(recording, samples)
+    marks.to_csv(table, index=False)
+    labels = ["--label", "left", "--label", "right"]
+    command("train", recording, "--events", table, "--rate", str(RATE), *labels, "-o", model)
+    detector.save(tmp_path / "ours.json")
+    assert (tmp_path / "ours.json").read_text() == model.read_text()
+
+
+def test_a_model_from_integers_finds_the_same_events_in_scaled_sound():
+    detector = Detector(rate=RATE).fit_recording((3000 * SAMPLES / SAMPLES.max()).astype("i2"), EVENTS)
+    found = detector.scan(1e-4 * NEW_SAMPLES)
+    np.testing.assert_allclose(found[["start", "end"]].tolist(), NEW_EVENTS, atol=0.03)
 
 
 def test_a_channel_of_a_file_scans_as_its_array_does(scanner, tmp_path):
@@ -70,8 +104,8 @@ def test_calibration_promises_an_hourly_rate(scanner):
         (SAMPLES, EVENTS + 100, "within their recording"),
         (SAMPLES, EVENTS * np.nan, "within their recording"),
         (SAMPLES, pd.DataFrame(EVENTS), "columns start and end"),
-        (SAMPLES.reshape(-1, 2), EVENTS, "one axis"),
-        (pd.DataFrame({"left": SAMPLES}), EVENTS, "one axis"),
+        (SAMPLES.reshape(2, -1), EVENTS, "a row for each sample"),
+        (SAMPLES.reshape(-1, 2, 2), EVENTS, "a row for each sample"),
         ([SAMPLES, NOISE], [EVENTS], "2 recordings, but events for 1"),
         ([], [], "no recordings"),
     ],

@@ -30,20 +30,21 @@ impl Evaluate {
         let mut outputs =
             Outputs::check(report.as_slice(), &[inputs.paths(), vec![&self.model]].concat())?;
         let model = load_model(&self.model)?;
-        let (summary, facts, page) = if let Some(table) = table_among(&inputs) {
+        let (summary, text, page) = if let Some(table) = table_among(&inputs) {
             let results = WindowEvaluation::run(&model, table, &reading, terminal)?;
             (
                 results.summary(),
-                results.facts(),
+                printing::facts(results.facts()),
                 report.map(|_| {
                     reports::window_evaluation(&model, &table.to_string_lossy(), &results)
                 }),
             )
         } else {
             let results = RecordingEvaluation::run(&model, &inputs, &reading, terminal)?;
+            let tables = results.tables().into_iter().map(|rows| printing::table(&rows) + "\n");
             (
                 results.summary(),
-                results.facts(),
+                tables.collect::<String>() + &printing::facts(results.facts()),
                 report.map(|_| reports::recording_evaluation(&model, &results, &reading)),
             )
         };
@@ -51,6 +52,6 @@ impl Evaluate {
             outputs.write_bytes(report, page?)?;
         }
         outputs.commit()?;
-        self.printing.print(terminal, summary, &printing::facts(facts))
+        self.printing.print(terminal, summary, &text)
     }
 }

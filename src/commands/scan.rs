@@ -7,8 +7,8 @@ use sigdet_io::{EventFormat, EventWriter, RawFormat, RawStream};
 use sigdet_pipeline::Model;
 use sigdet_report::number;
 use sigdet_workflow::{
-    ChannelScan, Error, Outputs, Reading, ScanOutcome, load_model, reports, scan_files,
-    scan_stream, write_events,
+    ChannelScan, Error, Outputs, ScanOutcome, load_model, reports, scan_files, scan_stream,
+    write_events,
 };
 
 use crate::arguments::{RecordingOptions, VariableOption, one_of, wrong_call};
@@ -16,9 +16,12 @@ use crate::printing::Printing;
 use crate::terminal::Terminal;
 
 #[derive(Args)]
-#[command(after_help = "Every channel is scanned, unless --channel or the model names one; \
-                        --channel all overrides the model.\n\nAn interrupted scan of several \
-                        files into -o FILE resumes when the same command is run again.")]
+#[command(
+    after_help = "The channels that the model was trained on are read, unless --channel picks \
+                        others. With a model of one channel, --channel all scans each apart.\n\nAn \
+                        interrupted scan of several files into -o FILE resumes when the same \
+                        command is run again."
+)]
 pub(crate) struct Scan {
     /// The model file
     model: PathBuf,
@@ -67,6 +70,8 @@ impl Scan {
             );
         } else if is_stream != self.raw.is_some() {
             wrong_call("standard input (-) and --raw TYPE go together");
+        } else if is_stream && (reading.rate.is_none() || reading.iq) {
+            wrong_call("standard input needs --rate, and a complex --raw type in place of --iq");
         }
         let model = load_model(&self.model)?;
 
@@ -78,15 +83,7 @@ impl Scan {
                 EventWriter::new(live, self.format)?,
             );
             let keep = output.or(self.report.as_deref()).is_some();
-            scan_stream(
-                &model,
-                input,
-                stream_channel(&reading, self.raw_channels),
-                live,
-                keep,
-                terminal,
-            )?
-            .into()
+            scan_stream(&model, input, &reading, live, keep, terminal)?.into()
         } else {
             scan_files(&model, &self.recordings, &reading, output, terminal)?
         };
@@ -125,21 +122,6 @@ fn write_all(
     let mut writer = EventWriter::new(file, format)?;
     write_events(model, scans, &mut writer)?;
     writer.flush()
-}
-
-/// The channel of standard input, counted from zero, and its rate.
-fn stream_channel(reading: &Reading, channels: usize) -> (usize, f64) {
-    let number = reading
-        .channel
-        .as_ref()
-        .map_or((channels == 1).then_some(1), |number| number.parse::<usize>().ok());
-    match (number, reading.rate, reading.iq) {
-        (Some(number @ 1..), Some(rate), false) => (number - 1, rate),
-        _ => wrong_call(
-            "standard input needs --rate, a --channel number from 1 if it has several, and a \
-             complex --raw type in place of --iq",
-        ),
-    }
 }
 
 fn summarise(outcome: &ScanOutcome, printing: &Printing, terminal: &Terminal) -> Result<(), Error> {

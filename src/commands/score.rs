@@ -25,7 +25,7 @@ impl Score {
         let mut output = BufWriter::with_capacity(1 << 16, stdout().lock());
         writeln!(output, "score,detected")?;
         for score in scored.scores {
-            writeln!(output, "{score:?},{}", u8::from(score > model.threshold))?;
+            writeln!(output, "{score:?},{}", u8::from(score > model.threshold()))?;
         }
         Ok(output.flush()?)
     }

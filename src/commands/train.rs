@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use sigdet_core::Probability;
-use sigdet_pipeline::{Method, Options, Training, WignerSelection};
+use sigdet_pipeline::Method;
 use sigdet_tfr::Kernel;
+use sigdet_train::{Options, Training, WignerSelection};
 use sigdet_workflow::{Error, Outputs, TrainingJob, reports, standings_table, training_summary};
 
 use crate::arguments::{Annotated, PromiseOptions, one_of, positive, table_among};
@@ -77,7 +78,7 @@ struct MethodSettings {
 #[derive(Args)]
 #[command(next_help_heading = "Preparing recordings")]
 struct Preparing {
-    /// The length of a window [default: from the annotations]
+    /// The length of a window, and of an event that is marked by a point [default: from the annotations]
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     window: Option<f64>,
     /// The band to keep, in hertz [default: from the annotations]

@@ -1,5 +1,6 @@
 //! The commands as users run them.
 
+mod channels;
 mod docs;
 mod refusals;
 mod scanning;

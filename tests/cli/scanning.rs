@@ -6,7 +6,7 @@ use super::*;
 /// The bytes before the samples in the WAV files that sigdet writes.
 const HEADER: usize = 58;
 
-fn samples(desk: &Desk, name: &str) -> Vec<f32> {
+pub(crate) fn samples(desk: &Desk, name: &str) -> Vec<f32> {
     fs::read(desk.path(name)).unwrap()[HEADER..]
         .as_chunks()
         .0
@@ -39,7 +39,7 @@ fn pcm_wav(samples: &[f32], bytes: usize, data_size: usize) -> Vec<u8> {
 }
 
 /// Each event's line without its file, or without its score too.
-fn columns(events: &str, count: usize) -> Vec<String> {
+pub(crate) fn columns(events: &str, count: usize) -> Vec<String> {
     events
         .lines()
         .skip(1)
@@ -58,7 +58,7 @@ fn a_recording_is_learned_scanned_and_evaluated() {
     );
 
     desk.text("scan model.json test.wav -o events.csv --report events.html");
-    assert!(desk.read("events.csv").starts_with("file,channel,start,end,score\ntest.wav,1,"));
+    assert!(desk.read("events.csv").starts_with("file,channel,start,end,score,label\ntest.wav,1,"));
     assert!(
         ["Timeline", "Strongest events", "Most doubtful events"]
             .iter()
@@ -215,7 +215,7 @@ fn a_label_picks_its_marks_and_a_promise_needs_enough_background() {
         desk.run("train train.wav --events labels.txt --label call -o picked.json --method pooled");
     assert!(
         messages(&output).contains("dropped 1 mark")
-            && desk.read("picked.json") == desk.read("model.json")
+            && desk.read("picked.json").replace("\"call\"", "\"\"") == desk.read("model.json")
     );
 
     desk.refuses(

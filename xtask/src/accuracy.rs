@@ -7,13 +7,26 @@ use anyhow::{Context, Result, ensure};
 
 use crate::programs::{Programs, arguments, line_with, number};
 
-pub(crate) fn run(folder: &Path, rate: Option<f64>, programs: &Programs) -> Result<()> {
+/// The entries of a folder, in order.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
         std::fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
-    let mut sets: Vec<PathBuf> = entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-    sets.retain(|set| set.join("train.csv").exists());
-    sets.sort();
-    ensure!(!sets.is_empty(), "no subfolder of {} holds a train.csv", folder.display());
+    let mut paths: Vec<PathBuf> = entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+pub(crate) fn subfolders_with(folder: &Path, file: &str) -> Result<Vec<PathBuf>> {
+    Ok(entries(folder)?.into_iter().filter(|entry| entry.join(file).exists()).collect())
+}
+
+pub(crate) fn run(folder: &Path, rate: Option<f64>, programs: &Programs) -> Result<()> {
+    let sets = subfolders_with(folder, "train.csv")?;
+    ensure!(
+        !sets.is_empty(),
+        "no subfolder of {} holds a train.csv or a task.json",
+        folder.display()
+    );
 
     let model = tempfile::tempdir()?;
     let model = model.path().join("model.json");
@@ -107,10 +120,8 @@ fn recordings(
         model
     ])?;
 
-    let mut tests: Vec<PathBuf> =
-        std::fs::read_dir(set)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    let mut tests = entries(set)?;
     tests.retain(|test| test.extension().is_some_and(|own| own == ending) && *test != train);
-    tests.sort();
     for test in tests {
         let start = Instant::now();
         let tested = programs.sigdet(arguments![

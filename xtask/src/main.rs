@@ -7,6 +7,7 @@ mod picture;
 mod programs;
 mod race;
 mod reproduce;
+mod tasks;
 
 use std::path::{Path, PathBuf};
 
@@ -34,11 +35,13 @@ enum Task {
     /// Compare accuracy and speed with the peers, on each set in a folder
     Accuracy {
         /// Its subfolders hold train.csv and test.csv, beside their recordings if they are
-        /// annotations
+        /// annotations; or task.json, with folders train and test of annotated recordings
         folder: PathBuf,
         /// The sample rate of NPY recordings
         #[arg(long, value_name = "HZ")]
         rate: Option<f64>,
+        #[command(flatten)]
+        tasks: tasks::Settings,
         #[command(flatten)]
         programs: programs::Choice,
     },
@@ -52,8 +55,12 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce { paper, draws } => reproduce::run(paper, draws),
         Task::Race { contests, programs } => race::run(&contests, &Programs::prepare(programs)?),
-        Task::Accuracy { folder, rate, programs } => {
-            accuracy::run(&folder, rate, &Programs::prepare(programs)?)
+        Task::Accuracy { folder, rate, tasks, programs } => {
+            let programs = Programs::prepare(programs)?;
+            match accuracy::subfolders_with(&folder, "task.json")? {
+                found if found.is_empty() => accuracy::run(&folder, rate, &programs),
+                found => tasks::run(&found, &tasks, &programs),
+            }
         }
         Task::Optimum => optimum::run(),
         Task::Picture => picture::draw(),

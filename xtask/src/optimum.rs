@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result};
 use sigdet_core::{Random, Scorer, Unmonitored, Windows};
-use sigdet_pipeline::{Options, train};
 use sigdet_simulate::{NAMES, Problem};
 use sigdet_stats::{Confusion, Roc};
+use sigdet_train::{Options, train};
 
 use crate::draws::{Mean, repeat};
 
@@ -39,7 +39,7 @@ fn draw(
     };
     Ok([
         percent(problem.score(test.windows())?, 0.0)?,
-        percent(model.score(test.windows())?, model.threshold)?,
+        percent(model.score(test.windows())?, model.threshold())?,
     ])
 }
 

@@ -1,11 +1,11 @@
 //! A stretch of a simulated recording, with the events that a freshly trained model finds.
 
 use anyhow::Result;
-use sigdet_core::{Field, Random, Samples, Unmonitored};
-use sigdet_pipeline::{Annotated, train_on_recordings};
+use sigdet_core::{Field, Mark, Random, Samples, Unmonitored};
 use sigdet_report::{Axis, Heatmap};
 use sigdet_simulate::Song;
 use sigdet_tfr::{Grid, Kernel, Plan};
+use sigdet_train::{Annotated, train_on_recordings};
 
 pub(crate) fn draw() -> Result<()> {
     let (rate, seconds) = (f64::from(Song::RATE), 7.5);
@@ -13,11 +13,12 @@ pub(crate) fn draw() -> Result<()> {
         Song::draw(180.0, true, &mut Random::new(0, 0)),
         Song::draw(seconds, true, &mut Random::new(0, 1)),
     );
-    let [train_samples, test_samples] = [&train, &test]
-        .map(|song| Samples { values: song.samples.as_slice().into(), field: Field::Real });
-    let recording = Annotated { source: &train_samples, rate, events: &train.events };
-    let model = train_on_recordings(&[recording], &Default::default(), &Unmonitored)?.model;
-    let events = sigdet_workflow::scan_samples(&model, &test_samples, rate, &Unmonitored)?.events;
+    let [train_samples, test_samples] = [&train, &test].map(|song| Samples::real(&song.samples));
+    let marks: Vec<Mark> = train.events.iter().map(|&span| span.into()).collect();
+    let recording = Annotated { source: &train_samples, rate, marks: &marks };
+    let model = train_on_recordings(&[recording], &[], &Default::default(), &Unmonitored)?.model;
+    let events =
+        model.scanner(Field::Real, rate)?.scan(&test_samples, 0..u64::MAX, &Unmonitored)?.0;
 
     let plan = Plan::new(
         Kernel::Spectrogram { window: 201 },

@@ -4,20 +4,24 @@
 //! `score > threshold`.
 
 mod error;
+mod event;
 mod examples;
 mod monitor;
 mod named;
 mod probability;
+mod proposer;
 mod random;
 mod scorer;
 mod source;
 mod windows;
 
 pub use error::Error;
+pub use event::{Event, Mark, Span};
 pub use examples::Examples;
 pub use monitor::{Cancelled, Monitor, Unmonitored};
 pub use probability::Probability;
+pub use proposer::{Proposal, Proposer};
 pub use random::Random;
 pub use scorer::Scorer;
-pub use source::{ReadError, Samples, Source, Span};
+pub use source::{ReadError, Samples, Source};
 pub use windows::{Field, Shape, Windows};

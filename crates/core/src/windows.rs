@@ -160,6 +160,15 @@ impl<'a> Windows<'a> {
         Windows { values: self.values.into_owned().into(), shape: self.shape }
     }
 
+    /// The windows as complex ones without imaginary parts, if that is the field and they are real.
+    pub fn into_field(self, field: Field) -> Self {
+        if (self.shape.field, field) != (Field::Real, Field::Complex) {
+            return self;
+        }
+        let values = self.values.iter().flat_map(|&value| [value, 0.0]).collect();
+        Self { values, shape: Shape::complex(self.shape.length) }
+    }
+
     /// Gives up the values, copying them only if they were borrowed.
     pub fn into_values(self) -> Vec<f64> {
         self.values.into_owned()

@@ -68,7 +68,7 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// The first few of `texts`, quoted, and how many more there are.
-pub(crate) fn listed(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub fn listed(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     const MOST: usize = 12;
     let mut texts = texts.into_iter();
     let shown: Vec<String> = texts.by_ref().take(MOST).map(|text| quoted(text.as_ref())).collect();

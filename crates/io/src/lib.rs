@@ -27,8 +27,8 @@ mod table;
 mod windows;
 mod write;
 
-pub use annotations::{AnnotationOptions, Annotations, read_annotations};
-pub use error::Error;
+pub use annotations::{AnnotationOptions, Annotations, MarkRow, is_same_label, read_annotations};
+pub use error::{Error, listed};
 pub use matrix::{Matrix, MatrixOptions, npy_dimensions, read_matrix};
 pub use recording::{Channel, RawFormat, RawStream, Recording, RecordingOptions};
 pub use windows::{WindowOptions, WindowTable, read_windows};

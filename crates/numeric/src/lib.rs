@@ -5,6 +5,7 @@
 //! every instruction set, which [`with_simd!`] chooses at run time.
 
 mod aligned;
+mod columns;
 mod decompose;
 mod elementary;
 mod matrix;
@@ -12,12 +13,15 @@ mod summary;
 mod vector;
 
 pub use aligned::Aligned;
+pub use columns::SortedColumns;
 pub use decompose::{Cholesky, Eigen};
 pub use matrix::{Matrix, View};
 #[doc(hidden)]
 pub use pulp;
 pub use pulp::Simd;
-pub use summary::{dot, evenly, log_sum_exp, median, root_mean_square};
+pub use summary::{
+    dot, evenly, extremes, log_sum_exp, median, quantile, root_mean_square, smallest_step, sum,
+};
 #[doc(hidden)]
 pub use vector::enable;
 pub use vector::{Real, Vector};

@@ -8,7 +8,7 @@ use sigdet_srm::{FilterBank, QuadraticForm};
 
 /// The sum of the squares of a window's values.
 #[derive(Clone, Copy, Debug)]
-pub struct Energy(pub(crate) Shape);
+pub struct Energy(pub Shape);
 
 impl Scorer for Energy {
     fn shape(&self) -> Shape {
@@ -28,7 +28,7 @@ impl Scorer for Energy {
     }
 }
 
-/// Any of the fitted detectors.
+/// Any of the fitted detectors of windows.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "each holds one documented type")]
 pub enum Detector {

@@ -1,19 +1,11 @@
-use sigdet_core::Probability;
-
-use crate::Method;
-
-/// Why a model cannot be trained, calibrated, opened or used.
+/// Why a model cannot be opened or used.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
     #[error(transparent)]
     Core(#[from] sigdet_core::Error),
     #[error(transparent)]
-    Cancelled(#[from] sigdet_core::Cancelled),
-    #[error(transparent)]
-    Stats(#[from] sigdet_stats::Error),
-    #[error(transparent)]
-    Distribution(#[from] sigdet_tfr::Error),
+    Network(#[from] sigdet_network::Malformed),
     #[error(transparent)]
     Srm(#[from] sigdet_srm::Error),
     #[error(transparent)]
@@ -24,70 +16,16 @@ pub enum Error {
     Pooled(#[from] sigdet_pooled::Error),
     #[error(transparent)]
     Scan(#[from] sigdet_scan::Error),
-    #[error("{option} is {value:?}, but must be {rule}")]
-    Setting { option: &'static str, value: f64, rule: &'static str },
-    #[error("{0}")]
-    Unsuitable(&'static str),
-    #[error("{option} has {found}, but the windows have {expected}")]
-    KnownShape { option: &'static str, found: sigdet_core::Shape, expected: sigdet_core::Shape },
-    #[error("the {0} method needs --signal, the part of the signal that is known")]
-    NeedsSignal(Method),
     #[error(
-        "too few examples: {noise} noise and {signal} signal windows; training needs at least 2 \
-         of each class and 10 in all"
+        "this model finds events in recordings, and has no one score for a window; scan with it, \
+         or train on a table of windows"
     )]
-    TooFewExamples { noise: usize, signal: usize },
+    NotForWindows,
     #[error(
-        "a false-alarm rate of {rate} at confidence {confidence} needs {needed} noise windows that \
-         training does not use{}, but there are {count}; {}; add noise windows, raise --pfa, or \
-         give --sigma if the noise is white and Gaussian",
-        match .for_training {
-            0 => String::new(),
-            more => format!(" ({} in all)", .needed + more),
-        },
-        match .supported {
-            ..1.0 => format!("these support a rate of {} or more", .supported),
-            _ => "these support no rate".into(),
-        }
+        "it holds nothing above {nyquist} Hz, and the events lie from {low:.0} to {high:.0} Hz; \
+         use a recording with a higher sample rate"
     )]
-    TooFewNoiseWindows {
-        rate: Probability,
-        confidence: Probability,
-        count: usize,
-        needed: u64,
-        for_training: u64,
-        supported: f64,
-    },
-    #[error(
-        "fixing a false-alarm rate of {0} for this method would take too much simulated noise; \
-         raise --pfa, or use eigen, matched, semiparam, wigner or energy, whose rates are exact"
-    )]
-    TooCostlyToSimulate(Probability),
-    #[error("there are {0} usable events; training needs at least 4, at separate times")]
-    TooFewEvents(usize),
-    #[error(
-        "the recordings hold almost no background between the events; add a recording of noise \
-         alone"
-    )]
-    NoBackground,
-    #[error(
-        "{rate} false alarms an hour at confidence {confidence} needs {needed:.3} hours of \
-         background, but there are {hours:.3}, which support {supported} an hour or more; add \
-         recordings of noise alone, or allow more false alarms"
-    )]
-    TooLittleBackground {
-        rate: f64,
-        confidence: Probability,
-        needed: f64,
-        hours: f64,
-        supported: f64,
-    },
-    #[error(
-        "a window of {seconds} s is {samples} samples in the band that is kept, and must be from \
-         1 to {}; change --window, or narrow --band",
-        sigdet_scan::FrontEnd::MAX_WINDOW
-    )]
-    WindowLength { seconds: f64, samples: f64 },
+    BandGone { nyquist: f64, low: f64, high: f64 },
     #[error("the score of window {0} overflows; its values are far beyond those of training")]
     Overflow(usize),
     #[error("this is not a whole sigdet model ({0}); train one with `sigdet train`")]

@@ -1,58 +1,122 @@
-use sigdet_core::{Field, Shape, Windows};
+use sigdet_core::{Field, Scorer, Windows};
+use sigdet_network::Ensemble;
 use sigdet_numeric::{evenly, median, root_mean_square};
-use sigdet_scan::{Scanner, Scanning};
+use sigdet_scan::{Band, FrontEnd, Scanner, Sliding, Watch};
 
 use crate::{Detector, Error, Method, Promise};
 
 /// Data that is this many times louder or quieter than in training is probably in another unit.
 const SUSPECT_LEVEL: f64 = 30.0;
-
-/// Enough windows to tell the level and the kind of a noise.
-pub(crate) const TYPICAL_WINDOWS: usize = 500;
+/// Enough windows to tell their level.
+const TYPICAL_WINDOWS: usize = 500;
+/// Below this sample rate, two channels are leads or axes, not the two sides of a sound.
+const LOWEST_SOUND_RATE: f64 = 1500.0;
 
 /// Everything that is needed to score windows and to scan recordings.
 #[derive(Clone, Debug)]
 pub struct Model {
     /// The method that made the detector, which is never [`Method::Auto`].
     pub method: Method,
-    /// The detector.
-    pub detector: Detector,
-    /// A window is detected when its score is above this. It may be infinite.
-    pub threshold: f64,
-    /// What the threshold promises.
+    /// Which channels of a file it reads.
+    pub input: Input,
+    /// What is done to their samples.
+    pub front_end: FrontEnd,
+    /// What finds the events.
+    pub engine: Engine,
+    /// The kinds of event, of which there is at least one.
+    pub classes: Vec<Class>,
+    /// What the thresholds promise.
     pub promise: Promise,
-    /// How recordings are prepared and scanned.
-    pub scanning: Scanning,
-    /// The median root mean square of the noise windows in training.
-    pub level: f64,
-    /// The name of the channel that it was trained on, if that was chosen among others.
-    pub channel: Option<String>,
+    /// The median root mean square of the noise windows in training, if scores depend on gain.
+    pub level: Option<f64>,
+}
+
+/// How a model's channels were read in training.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Input {
+    /// Their names, or their numbers from one, unless they were all that a file had and unnamed.
+    pub channels: Vec<String>,
+    /// Whether pairs of a file's channels were I and Q.
+    pub iq: bool,
+    /// Whether it takes the mean of the two channels of stereo sound as its one.
+    pub mixes_stereo: bool,
+}
+
+/// Whether a recording of this form is ordinary stereo sound.
+pub fn is_stereo_sound(field: Field, channels: usize, rate: f64) -> bool {
+    field == Field::Real && channels == 2 && rate >= LOWEST_SOUND_RATE
+}
+
+/// What finds the events.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the text of each variant explains its fields")]
+pub enum Engine {
+    /// A detector of windows for each kind, and how they move.
+    Windows { sliding: Sliding, detectors: Vec<Detector> },
+    /// Networks that propose spans of every kind.
+    Network(Ensemble),
+}
+
+/// A kind of event.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Class {
+    /// Its label. It is empty if every mark was of this kind.
+    pub label: String,
+    /// What scores above this is detected. It may be infinite.
+    pub threshold: f64,
+    /// The seconds that its marks usually lasted, or that a point stands for.
+    pub duration: Option<f64>,
+    /// The frequencies in hertz at which it stood out in training, if those are known.
+    pub band: Option<[f64; 2]>,
+}
+
+impl Class {
+    /// The one kind of a model of windows.
+    pub fn unnamed(threshold: f64) -> Self {
+        Self { label: String::new(), threshold, duration: None, band: None }
+    }
 }
 
 impl Model {
-    /// The shape of the windows that it scores.
-    pub fn shape(&self) -> Shape {
-        self.detector.scorer().shape()
+    /// The threshold of its first kind, which is the only one of a model that scores windows.
+    pub fn threshold(&self) -> f64 {
+        self.classes[0].threshold
     }
 
-    /// The sample rate of those windows, if it is known.
+    /// The labels of its kinds, or none if every mark was of its one kind.
+    pub fn labels(&self) -> Vec<String> {
+        let labels = self.classes.iter().map(|class| class.label.clone());
+        labels.filter(|label| self.classes.len() > 1 || !label.is_empty()).collect()
+    }
+
+    /// The sample rate that it works at, if that is known.
     pub fn rate(&self) -> Option<f64> {
-        self.scanning.front_end.band.map(|band| band.rate)
+        self.front_end.band.map(|band| band.rate)
     }
 
     /// The lowest and highest frequency that it sees: in hertz, or without a rate in cycles a
     /// sample.
     pub fn frequencies(&self) -> [f64; 2] {
-        let front_end = self.scanning.front_end;
-        front_end
-            .band
-            .unwrap_or(sigdet_scan::Band { rate: 1.0, centre: 0.0 })
-            .edges(front_end.field)
+        let band = self.front_end.band.unwrap_or(Band { rate: 1.0, centre: 0.0 });
+        let [low, high] = self.front_end.edges();
+        let passed = self.front_end.equalising.map_or([-0.5, 0.5], |last| last.band);
+        [
+            low.max(band.centre + passed[0] * band.rate),
+            high.min(band.centre + passed[1] * band.rate),
+        ]
+    }
+
+    /// Its detector of windows, if it has exactly one.
+    pub fn scorer(&self) -> Result<&dyn Scorer, Error> {
+        match &self.engine {
+            Engine::Windows { detectors, .. } if detectors.len() == 1 => Ok(detectors[0].scorer()),
+            _ => Err(Error::NotForWindows),
+        }
     }
 
     /// Scores windows, which are taken as having passed the front end.
     pub fn score(&self, windows: &Windows<'_>) -> Result<Vec<f64>, Error> {
-        let scores = self.detector.scorer().score(windows)?;
+        let scores = self.scorer()?.score(windows)?;
         match scores.iter().position(|score| !score.is_finite()) {
             Some(window) => Err(Error::Overflow(window + 1)),
             None => Ok(scores),
@@ -61,7 +125,27 @@ impl Model {
 
     /// Prepares to scan recordings of this kind and rate.
     pub fn scanner(&self, field: Field, rate: f64) -> Result<Scanner<'_>, Error> {
-        Ok(Scanner::new(self.detector.scorer(), self.threshold, &self.scanning, field, rate)?)
+        let is_gone = |&[low, high]: &[f64; 2]| rate / 2.0 < low + 0.25 * (high - low);
+        if let Some([low, high]) = self.classes.iter().filter_map(|class| class.band).find(is_gone)
+            && rate > 0.0
+        {
+            return Err(Error::BandGone { nyquist: rate / 2.0, low, high });
+        }
+        let front_end = self.front_end.prepare(field, rate)?;
+        Ok(match &self.engine {
+            Engine::Windows { sliding, detectors } => {
+                let watches = detectors.iter().zip(&self.classes).map(|(detector, class)| Watch {
+                    scorer: detector.scorer(),
+                    threshold: class.threshold,
+                    duration: class.duration,
+                });
+                Scanner::of_windows(watches.collect(), *sliding, front_end)?
+            }
+            Engine::Network(ensemble) => {
+                let thresholds = self.classes.iter().map(|class| class.threshold).collect();
+                Scanner::of_spans(ensemble, thresholds, front_end)
+            }
+        })
     }
 
     /// A warning if these windows are far from the level of training.
@@ -71,22 +155,19 @@ impl Model {
 
     /// A warning if windows of this root mean square are far from the level of training.
     pub fn note_on_level(&self, level: f64) -> Option<String> {
-        let ratio = level / self.level;
+        let trained = self.level?;
+        let ratio = level / trained;
         (ratio.is_normal() && ratio.max(1.0 / ratio) > SUSPECT_LEVEL).then(|| {
             format!(
-                "the data's level ({level:.2e}) is far from the training level ({:.2e}), so \
-                 scores and the threshold may not hold; check its unit and gain",
-                self.level
+                "the data's level ({level:.2e}) is far from the training level ({trained:.2e}), so \
+                 scores and the threshold may not hold; check its unit and gain"
             )
         })
     }
 }
 
-pub(crate) fn typical_level(windows: &Windows<'_>) -> f64 {
-    median(
-        evenly(windows.len(), TYPICAL_WINDOWS)
-            .map(|row| root_mean_square(windows.row(row)))
-            .collect(),
-    )
-    .unwrap_or(0.0)
+/// The median root mean square of some windows.
+pub fn typical_level(windows: &Windows<'_>) -> f64 {
+    let rows = evenly(windows.len(), TYPICAL_WINDOWS);
+    median(rows.map(|row| root_mean_square(windows.row(row))).collect()).unwrap_or(0.0)
 }

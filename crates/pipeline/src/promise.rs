@@ -1,17 +1,6 @@
 use std::fmt;
 
-use rayon::prelude::*;
-use sigdet_core::{Monitor, Probability, Random, Scorer, Shape};
-use sigdet_stats::inverse_chi_square_tail;
-
-use crate::{Detector, Error, Options, Rule};
-
-/// With this many simulated false alarms, three standard errors of the rate are 1.7% of it.
-const SIMULATED_ALARMS: usize = 30_000;
-/// The most values of noise that are simulated for one threshold.
-const MOST_SIMULATED_VALUES: f64 = 2e9;
-/// The values of noise in each random stream.
-const STREAM_VALUES: usize = 1 << 17;
+use sigdet_core::Probability;
 
 /// What a model's threshold promises.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +8,8 @@ const STREAM_VALUES: usize = 1 << 17;
 pub enum Promise {
     /// Nothing: it made the fewest errors on held-out data.
     LeastError,
+    /// Nothing: it had the best F1 on held-out time.
+    BestF1,
     /// Nothing: it is the SVM's own decision boundary.
     Margin,
     /// A rate for each window, in any one noise.
@@ -37,6 +28,10 @@ impl fmt::Display for Promise {
                 "No false-alarm rate is promised. The threshold minimises misses and false alarms \
                  together, at the training data's proportions of signal and noise.",
             ),
+            Self::BestF1 => formatter.write_str(
+                "No false-alarm rate is promised. The threshold balances precision and recall \
+                 (F1), for events as frequent as in the training recordings.",
+            ),
             Self::Margin => formatter.write_str(
                 "No false-alarm rate is promised. The threshold is the SVM's own boundary, zero.",
             ),
@@ -54,82 +49,11 @@ impl fmt::Display for Promise {
             ),
             Self::PerHour { rate, confidence, hours } => write!(
                 formatter,
-                "With {}% confidence, a scan gives at most {rate} false alarms an hour on each \
-                 channel. This assumes a stationary background like the {hours:.3} hours that set \
+                "With {}% confidence, a scan gives at most {rate} false alarms an hour in what \
+                 it reads together. This assumes a stationary background like the {hours:.3} hours that set \
                  the threshold, which training did not see, and alarms that do not cluster.",
                 percent(confidence)
             ),
         }
     }
-}
-
-fn values_to_simulate(rate: Probability, shape: Shape) -> f64 {
-    SIMULATED_ALARMS as f64 / rate.get() * shape.width() as f64
-}
-
-/// Whether a detector without a known law in noise can still keep the promise asked for.
-pub(crate) fn can_simulate(options: &Options, shape: Shape) -> bool {
-    match (options.rule, options.sigma) {
-        (Rule::PerWindow(rate), Some(_)) => {
-            values_to_simulate(rate, shape) <= MOST_SIMULATED_VALUES
-        }
-        _ => true,
-    }
-}
-
-/// The threshold with this false-alarm rate, in white Gaussian values of this deviation.
-pub(crate) fn gaussian_threshold(
-    detector: &Detector,
-    deviation: f64,
-    rate: Probability,
-    seed: u64,
-    monitor: &dyn Monitor,
-) -> Result<f64, Error> {
-    Ok(match detector {
-        Detector::Energy(energy) => {
-            deviation.powi(2) * inverse_chi_square_tail(energy.shape().width() as f64, rate.get())
-        }
-        Detector::Filters(bank) => bank.law_in_white_noise(deviation)?.threshold(rate),
-        Detector::Form(form) => form.filter_bank().law_in_white_noise(deviation)?.threshold(rate),
-        Detector::Hard(test) => test.performance().exact_threshold(rate)?,
-        Detector::Soft(test) => test.threshold(rate, seed, monitor)?,
-        Detector::Svm(_) | Detector::Pooled(_) => {
-            simulated_threshold(detector.scorer(), deviation, rate, seed, monitor)?
-        }
-    })
-}
-
-fn simulated_threshold(
-    scorer: &dyn Scorer,
-    deviation: f64,
-    rate: Probability,
-    seed: u64,
-    monitor: &dyn Monitor,
-) -> Result<f64, Error> {
-    const STREAMS_PER_ROUND: usize = 32;
-    let (width, values) = (scorer.shape().width(), values_to_simulate(rate, scorer.shape()));
-    if values > MOST_SIMULATED_VALUES {
-        return Err(Error::TooCostlyToSimulate(rate));
-    }
-    let windows = STREAM_VALUES.div_ceil(width);
-    let streams = (values as usize).div_ceil(windows * width);
-    let alarms = (rate.get() * (streams * windows) as f64) as usize;
-    let score_stream = |stream: usize| {
-        let mut noise = Random::new(seed, stream as u64).normals(windows * width);
-        noise.iter_mut().for_each(|value| *value *= deviation);
-        let mut scores = vec![0.0; windows];
-        scorer.score_into(&noise, &mut scores);
-        scores
-    };
-    let (mut highest, mut threshold) = (Vec::new(), f64::NEG_INFINITY);
-    for first in (0..streams).step_by(STREAMS_PER_ROUND) {
-        monitor.report("simulating noise", first as u64, streams as u64)?;
-        let round = (first..streams.min(first + STREAMS_PER_ROUND)).into_par_iter();
-        highest.par_extend(round.flat_map_iter(score_stream).filter(|&score| score > threshold));
-        if highest.len() > alarms {
-            threshold = *highest.select_nth_unstable_by(alarms, |a, b| b.total_cmp(a)).1;
-            highest.truncate(alarms + 1);
-        }
-    }
-    Ok(threshold)
 }

@@ -7,7 +7,6 @@ use sigdet_core::{Field, Scorer, Windows};
 use sigdet_numeric::{evenly, median};
 
 use crate::Error;
-use crate::training::SHOWN_WINDOWS;
 
 const MOST_TILES: usize = 16;
 
@@ -22,10 +21,13 @@ pub struct Sensitivity {
 }
 
 impl Sensitivity {
+    /// Enough windows to show what a detector responds to.
+    pub const WINDOWS: usize = 48;
+
     /// Takes each tile out of some windows that hold the signal.
     pub fn measure(scorer: &dyn Scorer, signal_windows: &Windows<'_>) -> Result<Self, Error> {
         let windows =
-            signal_windows.select(&evenly(signal_windows.len(), SHOWN_WINDOWS).collect::<Vec<_>>());
+            signal_windows.select(&evenly(signal_windows.len(), Self::WINDOWS).collect::<Vec<_>>());
         let (shape, intact) = (windows.shape(), scorer.score(&windows)?);
         let parts = shape.field.values_per_sample();
         let (times, bands) =

@@ -7,6 +7,10 @@ use sigdet_numeric::{Cholesky, Matrix, View as MatrixView, evenly};
 use crate::detector::View;
 use crate::{Error, Layout, Parts, Pooled, Settings};
 
+const SHARPNESS: f64 = 1.0;
+/// Against a kernel whose diagonal is one.
+const RIDGE: f64 = 0.03;
+
 /// Keeps the system solvable when two centres coincide.
 const JITTER: f64 = 1e-3;
 /// A feature that varies less than this is taken as constant: the rest may be rounding.
@@ -51,7 +55,7 @@ impl Training<'_> {
             centres: Vec::new(),
             coefficients: Vec::new(),
             shape_share: 0.0,
-            sharpness: self.settings.sharpness(),
+            sharpness: SHARPNESS,
         };
         parts.centres = parts
             .standardise(&features)
@@ -124,7 +128,7 @@ impl Regression {
         let solve = |matrix: &Matrix, right: &[f64]| {
             Cholesky::new(matrix).map(|factors| factors.solve(right)).ok_or(Error::BadCoefficients)
         };
-        let (count, ridge) = (self.targets.len(), self.settings.ridge());
+        let (count, ridge) = (self.targets.len(), RIDGE);
         let most_centres = self.settings.most_centres.max(1);
         let mut kernel = Matrix::new(blend(&self.grams, shape_share), count, count);
         (0..count).for_each(|example| kernel[(example, example)] += ridge);

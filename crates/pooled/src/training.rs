@@ -13,30 +13,16 @@ const MAX_EXAMPLES: usize = 2500;
 /// The most windows on which the shares are compared.
 const COMPARED_EXAMPLES: usize = 500;
 
-/// How closely to fit, and how much to keep.
+/// How much to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
-    /// A wider kernel and a heavier ridge. It fits less closely, and its scores move less from one
-    /// recording to the next.
-    pub smooth: bool,
     /// The most examples that the detector keeps. Scoring takes time in proportion.
     pub most_centres: usize,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { smooth: false, most_centres: 640 }
-    }
-}
-
-impl Settings {
-    pub(crate) fn sharpness(self) -> f64 {
-        if self.smooth { 0.3 } else { 1.0 }
-    }
-
-    /// Against a kernel whose diagonal is one.
-    pub(crate) fn ridge(self) -> f64 {
-        if self.smooth { 1.0 } else { 0.03 }
+        Self { most_centres: 640 }
     }
 }
 

@@ -21,7 +21,7 @@ fn skewed(count: usize, shape: Shape, scale: f64, seed: u64) -> Examples<'static
 
 fn fit(examples: &Examples<'_>) -> Fit {
     let folds = Folds::stratified(examples.labels(), 3, 0).unwrap();
-    let settings = Settings { most_centres: 150, ..Settings::default() };
+    let settings = Settings { most_centres: 150 };
     sigdet_pooled::fit(examples, settings, &folds, &Unmonitored).unwrap()
 }
 

@@ -1,7 +1,5 @@
 //! NumPy arrays as slices.
 
-use std::borrow::Cow;
-
 use numpy::prelude::*;
 use numpy::{Complex64, Element, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
 use pyo3::prelude::*;
@@ -90,18 +88,7 @@ impl<'a> View<'a> {
 
     /// A window for each row.
     pub(crate) fn windows(self) -> Result<Windows<'a>> {
-        self.windows_in(self.field)
-    }
-
-    /// The same, with real samples made complex if `field` is.
-    pub(crate) fn windows_in(self, field: Field) -> Result<Windows<'a>> {
-        let (values, field) = match (self.field, field) {
-            (Field::Real, Field::Complex) => {
-                (self.values.iter().flat_map(|&value| [value, 0.0]).collect(), field)
-            }
-            _ => (Cow::Borrowed(self.values), self.field),
-        };
-        Ok(Windows::new(values, Shape { length: self.length(), field })?)
+        Ok(Windows::new(self.values, Shape { length: self.length(), field: self.field })?)
     }
 }
 

@@ -6,17 +6,21 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use sigdet_core::{Examples, Span};
-use sigdet_pipeline::{self as pipeline, Rule, Training};
-use sigdet_workflow::{self as workflow, ChannelScan, Listener, Outputs, Reading, reports};
+use sigdet_core::{Examples, Field, Span};
+use sigdet_pipeline as pipeline;
+use sigdet_train::{self as train, Rule, Training};
+use sigdet_workflow::{
+    self as workflow, CalibrationJob, ChannelScan, Listener, Outputs, Reading, RecordingEvaluation,
+    Signal, TrainingJob, reports,
+};
 
 use crate::array::{Array, Values, shaped};
-use crate::error::{Result, with_keywords};
-use crate::job::{Job, Threads, run};
+use crate::error::with_keywords;
+use crate::job::{Threads, run};
 use crate::options::{Known, Parameters, reading, renewed_promise, view_known};
-use crate::recordings::{Pair, Recording, view_pairs};
+use crate::recordings::{Annotated, Input, recordings, signal};
 
-/// A file, a channel, and a row of start, end and score for each event.
+/// A file, a channel, and a row of start, end, score and class for each event.
 type Events<'py> = (OsString, String, Values<'py>);
 
 /// A model, with the record of its training while that is at hand.
@@ -29,8 +33,7 @@ enum Origin {
 }
 
 impl Model {
-    fn trained(training: Training, job: &Job) -> Self {
-        training.notes.iter().for_each(|note| job.note(note));
+    fn trained(training: Training) -> Self {
         Self(Origin::Trained(training.into()))
     }
 
@@ -76,29 +79,26 @@ impl Model {
         run(py, threads, |job| {
             let options = parameters.options(known, windows.field)?;
             let examples = Examples::new(windows.windows()?, labels)?;
-            Ok(Self::trained(pipeline::train(&examples, groups.as_deref(), &options, job)?, job))
+            let training = train::train(&examples, groups.as_deref(), &options, job)?;
+            training.notes.iter().for_each(|note| job.note(note));
+            Ok(Self::trained(training))
         })
     }
 
     #[staticmethod]
     fn train_on_recordings(
         py: Python<'_>,
-        pairs: Vec<Pair<Array<'_>>>,
+        each: Vec<Annotated<'_>>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
         parameters: Parameters,
         known: Known<Array<'_>>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let (pairs, known) = (view_pairs(&pairs), view_known(&known));
+        let (recordings, known) = (recordings(&each, &keywords)?, view_known(&known));
         run(py, threads, |job| {
-            let open = |pair| Recording::open(pair, &keywords, None, job);
-            let recordings = pairs.iter().map(open).collect::<Result<Vec<_>>>()?;
-            let first = recordings.first().ok_or("there are no recordings")?;
-            let options = parameters.options(known, first.source.field())?;
-            let annotated: Vec<_> = recordings.iter().map(Recording::annotated).collect();
-            let mut training = pipeline::train_on_recordings(&annotated, &options, job)?;
-            training.model.channel = first.channel.clone();
-            Ok(Self::trained(training, job))
+            let options = parameters.options(known, Field::Real)?;
+            let training = TrainingJob { reading: keywords, options, ..TrainingJob::default() };
+            Ok(Self::trained(training.on_recordings(&recordings, job)?.0))
         })
     }
 
@@ -113,7 +113,7 @@ impl Model {
         let (model, noise) = (self.get(), noise.view());
         run(py, threads, |_| match renewed_promise(model, (pfa, None), confidence)? {
             (Rule::PerWindow(rate), confidence) => {
-                Ok(Self::bare(pipeline::calibrate(model, &noise.windows()?, rate, confidence)?))
+                Ok(Self::bare(train::calibrate(model, &noise.windows()?, rate, confidence)?))
             }
             _ => Err("the model promises no rate for a window yet; give --pfa".into()),
         })
@@ -122,26 +122,35 @@ impl Model {
     fn calibrate_on_recordings(
         &self,
         py: Python<'_>,
-        pairs: Vec<Pair<Array<'_>>>,
+        each: Vec<Annotated<'_>>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
         per_hour: Option<f64>,
         confidence: Option<f64>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let (model, pairs) = (self.get(), view_pairs(&pairs));
+        let (model, recordings) = (self.get(), recordings(&each, &keywords)?);
+        run(py, threads, |job| match renewed_promise(model, (None, per_hour), confidence)? {
+            (rule @ Rule::PerHour(_), confidence) => {
+                let calibration =
+                    CalibrationJob { reading: keywords, rule, confidence: Some(confidence) };
+                Ok(Self::bare(calibration.run(model, &recordings, job)?))
+            }
+            _ => Err("the model promises no hourly rate; give --false-alarms-per-hour".into()),
+        })
+    }
+
+    /// The JSON object that the command line prints.
+    fn evaluate_on_recordings(
+        &self,
+        py: Python<'_>,
+        each: Vec<Annotated<'_>>,
+        #[pyo3(from_py_with = reading)] keywords: Reading,
+        threads: Threads,
+    ) -> PyResult<String> {
+        let recordings = recordings(&each, &keywords)?;
         run(py, threads, |job| {
-            let (Rule::PerHour(rate), confidence) =
-                renewed_promise(model, (None, per_hour), confidence)?
-            else {
-                return Err(
-                    "the model promises no hourly rate; give --false-alarms-per-hour".into()
-                );
-            };
-            let open = |pair| Recording::open(pair, &keywords, Some(model), job);
-            let recordings = pairs.iter().map(open).collect::<Result<Vec<_>>>()?;
-            let annotated: Vec<_> = recordings.iter().map(Recording::annotated).collect();
-            let model = pipeline::calibrate_on_recordings(model, &annotated, rate, confidence, job);
-            Ok(Self::bare(model?))
+            let results = RecordingEvaluation::run(self.get(), &recordings, &keywords, job)?;
+            Ok(serde_json::Value::Object(results.summary()).to_string())
         })
     }
 
@@ -168,16 +177,15 @@ impl Model {
     fn scan_samples<'py>(
         &self,
         py: Python<'py>,
-        samples: Array<'_>,
+        samples: Input<Array<'_>>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
         threads: Threads,
     ) -> PyResult<Vec<Events<'py>>> {
-        let samples = samples.view();
-        let scan = run(py, threads, |job| {
-            let Recording { source, rate, .. } = Recording::of_samples(samples, &keywords)?;
-            Ok(workflow::scan_samples(self.get(), &*source, rate, job)?)
+        let signal = signal(&samples, &keywords)?;
+        let scans = run(py, threads, |job| {
+            Ok(workflow::scan_signal(self.get(), &signal, &keywords, None, job, job)?)
         });
-        events(py, vec![scan?])
+        events(py, scans?)
     }
 
     fn scan_files<'py>(
@@ -210,7 +218,14 @@ impl Model {
     ) -> PyResult<(Vec<Events<'py>>, Vec<String>)> {
         let (scans, notes) = run(py, threads, |job| {
             let within = Some(Span { start: span.0, end: span.1 });
-            let scans = workflow::scan_file(self.get(), &path, &keywords, within, job, job)?;
+            let scans = workflow::scan_signal(
+                self.get(),
+                &Signal::File(path),
+                &keywords,
+                within,
+                job,
+                job,
+            )?;
             Ok((scans, job.take_notes()))
         })?;
         Ok((events(py, scans)?, notes.iter().map(|note| with_keywords(note)).collect()))
@@ -218,12 +233,18 @@ impl Model {
 
     #[getter]
     fn threshold(&self) -> f64 {
-        self.get().threshold
+        self.get().threshold()
+    }
+
+    /// The label and the threshold of each kind.
+    #[getter]
+    fn kinds(&self) -> Vec<(String, f64)> {
+        self.get().classes.iter().map(|class| (class.label.clone(), class.threshold)).collect()
     }
 
     #[getter]
     fn length(&self) -> usize {
-        self.get().shape().length
+        self.get().front_end.shape().length
     }
 
     /// The JSON object that the command line prints.
@@ -263,8 +284,10 @@ pub(crate) fn write_whole(py: Python<'_>, path: PathBuf, text: &str) -> PyResult
 
 fn events(py: Python<'_>, scans: Vec<ChannelScan>) -> PyResult<Vec<Events<'_>>> {
     let convert = |ChannelScan { path, channel, events, .. }| {
-        let rows = events.iter().flat_map(|event| [event.span.start, event.span.end, event.score]);
-        Ok((path.into(), channel, shaped(py, rows.collect(), &[events.len(), 3])?))
+        let rows = events
+            .iter()
+            .flat_map(|event| [event.span.start, event.span.end, event.score, event.class as f64]);
+        Ok((path.into(), channel, shaped(py, rows.collect(), &[events.len(), 4])?))
     };
     scans.into_iter().map(convert).collect()
 }

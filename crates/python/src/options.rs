@@ -2,9 +2,9 @@
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
 use sigdet_core::{Field, Probability};
-use sigdet_pipeline::{Options, Rule};
+use sigdet_train::{Options, Rule};
 use sigdet_workflow::{CalibrationJob, Reading};
 
 use crate::array::{Array, View};
@@ -40,8 +40,9 @@ impl Parameters {
     /// The options of training on samples of this field.
     pub(crate) fn options(self, known: Known<View<'_>>, field: Field) -> Result<Options> {
         let Self { sigma, gamma, c, kind, rate, window, band, cfar, seed, .. } = self;
-        let [signal, subspace] =
-            known.map(|view| view.map(|view| view.windows_in(field)).transpose());
+        let [signal, subspace] = known.map(|view| {
+            view.map(|view| view.windows().map(|windows| windows.into_field(field))).transpose()
+        });
         Ok(Options {
             method: self.method.parse().map_err(|error| format!("--method {error}"))?,
             selection: self.selection.parse().map_err(|error| format!("--selection {error}"))?,
@@ -87,15 +88,26 @@ pub(crate) fn renewed_promise(
     Ok(job.promise(model))
 }
 
+/// The text of each of no values, one, or several.
+fn texts(value: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+    match value.try_iter() {
+        _ if value.is_none() => Ok(Vec::new()),
+        Ok(each) if !value.is_instance_of::<PyString>() => {
+            each.map(|item| Ok(item?.to_string())).collect()
+        }
+        _ => Ok(vec![value.to_string()]),
+    }
+}
+
 /// The keywords that settle how a recording is read.
 pub(crate) fn reading(keywords: &Bound<'_, PyAny>) -> PyResult<Reading> {
     let mut reading = Reading::default();
     for (key, value) in keywords.cast::<PyDict>()? {
         match &*key.extract::<String>()? {
             "rate" => reading.rate = value.extract()?,
-            "channel" => reading.channel = (!value.is_none()).then(|| value.to_string()),
+            "channel" => reading.channels = texts(&value)?,
             "iq" => reading.iq = value.is_truthy()?,
-            "label" => reading.label = value.extract()?,
+            "label" => reading.labels = texts(&value)?,
             "variable" => reading.variable = value.extract()?,
             other => {
                 let message = format!("unexpected keyword argument '{other}'");

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use sigdet_core::{Samples, Source, Span, Unmonitored};
-use sigdet_pipeline::{Annotated, Model};
-use sigdet_workflow::Reading;
+use sigdet_core::{Samples, Span, Unmonitored};
+use sigdet_io::MarkRow;
+use sigdet_workflow::{Marks, Reading, Recordings, Signal};
 
 use crate::array::{Array, View};
 use crate::error::Result;
-use crate::job::{Job, Threads, run};
+use crate::job::{Threads, run};
 use crate::options::reading;
 
 pub(crate) enum Input<A> {
@@ -18,8 +18,8 @@ pub(crate) enum Input<A> {
     Array(A),
 }
 
-/// A recording and its events.
-pub(crate) type Pair<A> = [Input<A>; 2];
+/// A recording, its events, and the labels of those if they are rows that have any.
+pub(crate) type Annotated<'py> = (Input<Array<'py>>, Input<Array<'py>>, Vec<String>);
 
 impl<'py> FromPyObject<'_, 'py> for Input<Array<'py>> {
     type Error = PyErr;
@@ -33,69 +33,57 @@ impl<'py> FromPyObject<'_, 'py> for Input<Array<'py>> {
     }
 }
 
-pub(crate) fn view_pairs<'a>(pairs: &'a [Pair<Array<'_>>]) -> Vec<Pair<View<'a>>> {
-    let view = |input: &'a Input<Array<'_>>| match input {
-        Input::File(path) => Input::File(path.clone()),
-        Input::Array(array) => Input::Array(array.view()),
+pub(crate) fn signal<'a>(input: &'a Input<Array<'_>>, reading: &Reading) -> Result<Signal<'a>> {
+    let View { values, field, axes } = match input {
+        Input::File(path) => return Ok(Signal::File(path.clone())),
+        Input::Array(array) => array.view(),
     };
-    pairs.iter().map(|pair| pair.each_ref().map(view)).collect()
-}
-
-/// One channel, ready to be read.
-pub(crate) struct Recording<'a> {
-    pub(crate) source: Box<dyn Source + 'a>,
-    pub(crate) rate: f64,
-    pub(crate) channel: Option<String>,
-    events: Vec<Span>,
-}
-
-impl<'a> Recording<'a> {
-    pub(crate) fn of_samples(samples: View<'a>, reading: &Reading) -> Result<Self> {
-        let View { values, field, .. } = samples.vector("a recording")?;
-        let rate = reading.rate.ok_or("an array has no sample rate; give --rate in hertz")?;
-        if reading.channel.is_some() || reading.variable.is_some() || reading.iq {
-            return Err("--channel, --iq and --variable are for files, not for arrays".into());
+    if reading.variable.is_some() || reading.iq {
+        return Err("--iq and --variable are for files, not for arrays".into());
+    }
+    let channels = match *axes {
+        [_] => 1,
+        [samples, channels] if (1..=samples).contains(&channels) => channels,
+        _ => {
+            let rule = "a row for each sample and a column for each channel";
+            return Err(format!("a recording has {rule}, but this has the shape {axes:?}").into());
         }
-        let source = Box::new(Samples { values: values.into(), field });
-        Ok(Self { source, rate, channel: None, events: Vec::new() })
-    }
-
-    pub(crate) fn open(
-        [samples, events]: &Pair<View<'a>>,
-        reading: &Reading,
-        model: Option<&Model>,
-        job: &Job,
-    ) -> Result<Self> {
-        let (recording, path) = match samples {
-            Input::Array(samples) => (Self::of_samples(*samples, reading)?, None),
-            Input::File(path) => {
-                let file = reading.one_channel(path, model, None, job)?;
-                let (source, rate, channel) = (file.source, file.rate, file.name);
-                (Self { source, rate, channel, events: Vec::new() }, Some(&**path))
-            }
-        };
-        let events = match events {
-            Input::File(file) => {
-                reading.events(file, path, recording.annotated().seconds(), job)?
-            }
-            Input::Array(times) => spans(*times)?,
-        };
-        Ok(Self { events, ..recording })
-    }
-
-    pub(crate) fn annotated(&self) -> Annotated<'_> {
-        Annotated { source: &*self.source, rate: self.rate, events: &self.events }
-    }
+    };
+    Ok(Signal::Samples(Samples { values: values.into(), field, channels }))
 }
 
-fn spans(times: View<'_>) -> Result<Vec<Span>> {
-    if !matches!((times.axes, times.field.values_per_sample()), ([0] | [_, 2], 1)) {
-        return Err("events must be rows of (start, end) in seconds".into());
-    }
-    let rows = times.values.as_chunks().0;
-    let mut spans: Vec<Span> = rows.iter().map(|&[start, end]| Span { start, end }).collect();
-    spans.sort_by(|a, b| a.start.total_cmp(&b.start));
-    Ok(spans)
+pub(crate) fn recordings<'a>(
+    each: &'a [Annotated<'_>],
+    reading: &Reading,
+) -> Result<Recordings<'a>> {
+    let convert = |(samples, events, labels): &'a Annotated<'_>| {
+        let marks = match events {
+            Input::File(path) => Marks::File(path.clone()),
+            Input::Array(times) => Marks::Rows(rows(times.view(), labels)?),
+        };
+        Ok((signal(samples, reading)?, marks))
+    };
+    Ok(Recordings(each.iter().map(convert).collect::<Result<_>>()?))
+}
+
+fn rows<'a>(times: View<'_>, labels: &'a [String]) -> Result<Vec<MarkRow<'a>>> {
+    let width = match (times.axes, times.field.values_per_sample()) {
+        ([0] | [_, 2], 1) => 2,
+        ([_, 4], 1) => 4,
+        _ => {
+            return Err(
+                "events must be rows of (start, end) in seconds, or of (start, end, low, high)"
+                    .into(),
+            );
+        }
+    };
+    let row = |(index, row): (usize, &[f64])| MarkRow {
+        span: Span { start: row[0], end: row[1] },
+        band: row[2..].try_into().ok().filter(|[low, high]: &[f64; 2]| (0.0..*high).contains(low)),
+        kind: labels.get(index).map_or("", String::as_str),
+        file: "",
+    };
+    Ok(times.values.chunks(width).enumerate().map(row).collect())
 }
 
 /// The seconds that a file's first channel lasts.
@@ -106,8 +94,7 @@ pub(crate) fn duration(
     #[pyo3(from_py_with = reading)] keywords: Reading,
 ) -> PyResult<f64> {
     run(py, Threads::Caller, |_| {
-        let reading = Reading { channel: None, ..keywords };
-        let channel = reading.one_channel(&path, None, None, &Unmonitored)?;
-        Ok(channel.source.sample_count() as f64 / channel.rate)
+        let reading = Reading { channels: Vec::new(), ..keywords };
+        Ok(Signal::File(path).open(&reading, None, &Unmonitored)?[0].seconds())
     })
 }

@@ -9,11 +9,14 @@ use sigdet_core::Field;
 use crate::Error;
 
 /// The share of a rate's band in which the resampler is flat.
-const FLAT: f64 = 0.85;
+pub(crate) const FLAT: f64 = 0.85;
 const MAX_DECIMATION: usize = 2048;
 const LONGEST_FRAME: usize = 4096;
 /// The sum of squared `t` statistics that a band needs before it is believed.
 const EVIDENCE: f64 = 30.0;
+
+/// The share of the largest difference in log power that a band's edges have.
+const LEAST_DIFFERENCE: f64 = 0.25;
 
 /// The `rate` hertz around `centre`, as complex samples; or, for real samples with a centre of
 /// zero, everything up to half of `rate`.
@@ -117,10 +120,43 @@ pub fn informative_band(
             best = (total, Some([start, bin]));
         }
     }
-    let [low, high] = best.1?.map(|bin| bin as f64 / frame as f64);
+    // A loud event differs a little at every frequency, through its onset and the window's leakage.
+    let [first, last] = best.1?;
+    let difference = |bin: usize| (events[bin].0 - background[bin].0).abs();
+    let least = LEAST_DIFFERENCE * (first..=last).map(difference).fold(0.0, f64::max);
+    let mut telling = (first..=last).filter(|&bin| difference(bin) >= least);
+    let low = telling.next()?;
+    let [low, high] =
+        [low, telling.next_back().unwrap_or(low)].map(|bin| bin as f64 / frame as f64);
     let (margin, lowest) =
         (0.15 * (high - low) + 2.0 / frame as f64, if field == Field::Real { 0.0 } else { -0.5 });
     Some([(lowest + low - margin).max(lowest), (lowest + high + margin).min(0.5)])
+}
+
+/// Whether, in spectra of `frame` samples, the background's loud frequencies leak so far that they
+/// hide quiet ones. The stretches have one length, of several frames.
+pub fn leaks(background: &[&[f64]], field: Field, frame: usize) -> bool {
+    /// A bin is hidden if it has this many times the power that is really there.
+    const HIDDEN: f64 = 10.0;
+    /// The bins on each side that any spectrum blurs together.
+    const MAIN_LOBE: usize = 2;
+    let Some(first) = background.first() else { return false };
+    let finer = first.len() / field.values_per_sample() / frame;
+    let [coarse, fine] = [1, finer].map(|factor| {
+        // The same samples and the same number of frames, on both sides.
+        let single: Vec<&[f64]> = background
+            .iter()
+            .map(|own| &own[..factor * frame * field.values_per_sample()])
+            .collect();
+        let logs = mean_log_spectrum(&single, field, factor * frame);
+        logs.iter().map(|(mean, _)| mean.exp() / factor as f64).collect::<Vec<f64>>()
+    });
+    let is_hidden = |&bin: &usize| {
+        let near =
+            &fine[bin.saturating_sub(MAIN_LOBE) * finer..fine.len().min((bin + MAIN_LOBE) * finer)];
+        coarse[bin] > HIDDEN * near.iter().sum::<f64>() / near.len() as f64
+    };
+    (0..coarse.len()).filter(is_hidden).count() > MAIN_LOBE.max(coarse.len() / 32)
 }
 
 /// For each bin from the lowest frequency up, the mean log power and the variance of that mean.

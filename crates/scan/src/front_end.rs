@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use sigdet_core::{Field, Source};
+use sigdet_core::{Field, ReadError, Shape, Source};
 use sigdet_numeric::with_simd;
 
+use crate::band::FLAT;
+use crate::equaliser::{Equaliser, Equalising};
 use crate::gaps::{CELL, GapRules};
 use crate::levelling::Levelling;
+use crate::limiter::Limiter;
 use crate::resample::Resampler;
 use crate::{Band, Error};
 
@@ -19,14 +22,16 @@ const READ: usize = 1 << 16;
 /// A shorter baseline cell would take a share of slow signals with it.
 const SHORTEST_CELL: usize = 256;
 
-/// What is done to a recording before its windows are scored.
+/// What is done to a recording before a detector sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FrontEnd {
     /// Whether the recordings are real or complex.
     pub field: Field,
+    /// The channels that the detector sees together.
+    pub channels: usize,
     /// The band that is kept. Without one, the samples are taken at whatever rate they have.
     pub band: Option<Band>,
-    /// The samples in a window, at the band's rate.
+    /// The samples in a window, or in a usual event, at the band's rate.
     pub window: usize,
     /// What is skipped.
     pub gaps: GapRules,
@@ -34,21 +39,64 @@ pub struct FrontEnd {
     pub removes_baseline: bool,
     /// If set, samples are divided by the noise level over about this many samples (CFAR).
     pub cfar_span: Option<usize>,
+    /// The filter that follows those steps, if there is one.
+    pub equalising: Option<Equalising>,
+    /// If set, whitened samples are turned down wherever a window's mean power is above this.
+    pub ceiling: Option<f64>,
 }
 
 impl FrontEnd {
-    /// The longest window, in samples.
+    /// The longest window that is scored whole, in samples.
     pub const MAX_WINDOW: usize = 1 << 16;
+    /// The longest usual event, in samples.
+    pub const MAX_EVENT: usize = 1 << 24;
+    /// The most channels.
+    pub const MAX_CHANNELS: usize = 256;
     /// The longest span of the noise level, in samples.
     pub const MAX_CFAR_SPAN: usize = 1 << 21;
+
+    /// A front end that only brings recordings to one rate, if that is given.
+    pub fn plain(field: Field, channels: usize, rate: Option<f64>, window: usize) -> Self {
+        Self {
+            field,
+            channels,
+            band: rate.map(|rate| Band { rate, centre: 0.0 }),
+            window,
+            gaps: GapRules::NONE,
+            removes_baseline: false,
+            cfar_span: None,
+            equalising: None,
+            ceiling: None,
+        }
+    }
+
+    /// The shape of a window. With several channels, it holds the values of all for its first
+    /// sample, then for its second, and so on.
+    pub fn shape(&self) -> Shape {
+        let field = self.output_field();
+        match self.channels {
+            1 => Shape { length: self.window, field },
+            channels => Shape::real(self.window * channels * field.values_per_sample()),
+        }
+    }
+
+    /// The lowest and highest frequency that its samples can hold: in hertz, or without a rate in
+    /// cycles a sample.
+    pub fn edges(&self) -> [f64; 2] {
+        self.band.unwrap_or(Band { rate: 1.0, centre: 0.0 }).edges(self.field)
+    }
 
     /// Whether the detector sees real or complex samples.
     pub fn output_field(&self) -> Field {
         if self.band.is_some_and(|band| band.centre != 0.0) { Field::Complex } else { self.field }
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        let usable = (1..=Self::MAX_WINDOW).contains(&self.window)
+    /// Checks that the settings are in range.
+    pub fn check(&self) -> Result<(), Error> {
+        let usable = (1..=Self::MAX_EVENT).contains(&self.window)
+            && (1..=Self::MAX_CHANNELS).contains(&self.channels)
+            && self.ceiling.is_none_or(|power| power > 0.0)
+            && self.equalising.is_none_or(Equalising::is_usable)
             && self.band.is_none_or(|band| {
                 band.rate > 0.0 && band.rate.is_finite() && band.centre.is_finite()
             })
@@ -79,7 +127,21 @@ impl FrontEnd {
             .then_some(Levelling::Baseline { cell: self.window.max(SHORTEST_CELL) });
         let levellings =
             baseline.into_iter().chain(self.cfar_span.map(Levelling::noise_level)).collect();
-        Ok(Prepared { settings: *self, ratio, rate: rate / ratio, resampler, levellings })
+        let highest = FLAT * (0.5 - band.centre.abs() / rate) * ratio;
+        let highest = if ratio < 1.0 && band.centre == 0.0 { highest } else { 0.5 };
+        let equaliser = self.equalising.map(|equalising| Equaliser::new(equalising, self, highest));
+        let mut settings = *self;
+        settings.gaps.spikes &= ratio >= 1.0 || !self.gaps.is_cautious;
+        Ok(Prepared {
+            settings,
+            ratio,
+            rate: rate / ratio,
+            highest,
+            resampler,
+            levellings,
+            equaliser,
+            limiter: self.ceiling.map(|ceiling| Limiter::new(self.window, ceiling)),
+        })
     }
 }
 
@@ -88,28 +150,44 @@ pub struct Prepared {
     settings: FrontEnd,
     ratio: f64,
     rate: f64,
+    highest: f64,
     resampler: Option<Resampler>,
     levellings: Vec<Levelling>,
+    equaliser: Option<Equaliser>,
+    limiter: Option<Limiter>,
 }
 
-/// Samples as the detector sees them. Reusing one saves allocating.
-#[derive(Default)]
-pub struct Stretch {
-    values: Vec<f64>,
-    wanted: Range<usize>,
-    gaps: Vec<Range<u64>>,
-    input: Vec<f64>,
+/// A recording as the detector sees it. Samples in gaps are NaN.
+pub struct Processed<'a> {
+    prepared: &'a Prepared,
+    source: &'a dyn Source,
+    equaliser: Option<&'a Equaliser>,
+    limiter: Option<&'a Limiter>,
 }
 
-impl Stretch {
-    /// The values, which are zero in gaps.
-    pub fn values(&self) -> &[f64] {
-        &self.values[self.wanted.clone()]
+impl Source for Processed<'_> {
+    fn field(&self) -> Field {
+        self.prepared.settings.output_field()
     }
 
-    /// The numbers of the samples in gaps.
-    pub fn gaps(&self) -> &[Range<u64>] {
-        &self.gaps
+    fn channel_count(&self) -> usize {
+        self.source.channel_count()
+    }
+
+    fn sample_count(&self) -> u64 {
+        self.prepared.sample_count(self.source.sample_count())
+    }
+
+    fn read(&self, channel: usize, start: u64, values: &mut [f64]) -> Result<(), ReadError> {
+        if let Some(limiter) = self.limiter {
+            return limiter.read(&Self { limiter: None, ..*self }, channel, start, values);
+        }
+        match self.equaliser {
+            Some(equaliser) => {
+                equaliser.read(&Self { equaliser: None, ..*self }, channel, start, values)
+            }
+            None => self.prepared.read(self.source, channel, start, values),
+        }
     }
 }
 
@@ -117,6 +195,29 @@ impl Prepared {
     /// The detector's samples in a second of the recording.
     pub fn rate(&self) -> f64 {
         self.rate
+    }
+
+    /// The highest frequency that the recording holds, in cycles for each of those samples.
+    pub fn highest(&self) -> f64 {
+        self.highest
+    }
+
+    pub(crate) fn settings(&self) -> &FrontEnd {
+        &self.settings
+    }
+
+    /// Passes a recording through the front end.
+    pub fn process<'a>(&'a self, source: &'a dyn Source) -> Result<Processed<'a>, Error> {
+        let (expected, found) = (self.settings.channels, source.channel_count());
+        if found != expected {
+            return Err(Error::WrongChannels { expected, found });
+        }
+        Ok(Processed {
+            prepared: self,
+            source,
+            equaliser: self.equaliser.as_ref(),
+            limiter: self.limiter.as_ref(),
+        })
     }
 
     /// The detector's samples in a recording of `input_count`.
@@ -154,73 +255,86 @@ impl Prepared {
     }
 
     /// The input samples that a range of the detector's samples depends on.
-    pub(crate) fn context(&self, wanted: &Range<u64>) -> Range<i64> {
-        self.inputs(&self.ranges(wanted)[self.levellings.len()])
+    pub(crate) fn context(&self, wanted: Range<i64>) -> Range<i64> {
+        let wanted = wanted.start.max(0) as u64..wanted.end as u64;
+        let wanted = self.limiter.as_ref().map_or(wanted.clone(), |step| step.context(&wanted));
+        let wanted = self.equaliser.as_ref().map_or(wanted.clone(), |step| step.context(&wanted));
+        self.inputs(&self.ranges(&wanted)[self.levellings.len()])
     }
 
-    /// Computes a range of samples, all of which exist.
-    pub fn read(
+    /// Computes samples, all of which exist, up to the equaliser.
+    fn read(
         &self,
         source: &dyn Source,
-        wanted: Range<u64>,
-        stretch: &mut Stretch,
-    ) -> Result<(), Error> {
-        let (parts, count) = (
-            self.settings.output_field().values_per_sample(),
-            self.sample_count(source.sample_count()),
-        );
-        let ranges = self.ranges(&wanted);
-        let first = ranges[ranges.len() - 1].start;
+        channel: usize,
+        start: u64,
+        output: &mut [f64],
+    ) -> Result<(), ReadError> {
+        let parts = self.settings.output_field().values_per_sample();
+        let wanted = start..start + (output.len() / parts) as u64;
+        if self.levellings.is_empty() {
+            return self.convert(source, channel, wanted, output).map(drop);
+        }
+        let (ranges, count) = (self.ranges(&wanted), self.sample_count(source.sample_count()));
+        let whole = ranges[ranges.len() - 1].start..ranges[ranges.len() - 1].end.min(count);
         let place = |range: &Range<u64>| {
-            (range.start - first) as usize * parts..(range.end.min(count) - first) as usize * parts
+            (range.start - whole.start) as usize * parts
+                ..(range.end.min(count) - whole.start) as usize * parts
         };
-        let whole = first..ranges[ranges.len() - 1].end.min(count);
-        stretch.values.resize(place(&whole).end, 0.0);
-        stretch.gaps.clear();
-
-        let piece = (READ.max(8 * self.settings.gaps.context(self.window_inputs())) as f64
-            / self.ratio)
-            .max(256.0) as usize;
-        for start in whole.clone().step_by(piece) {
-            let outputs = start..whole.end.min(start + piece as u64);
-            let gaps = self.resample(
-                source,
-                &outputs,
-                &mut stretch.input,
-                &mut stretch.values[place(&outputs)],
-            )?;
-            for gap in gaps.into_iter().filter_map(|gap| overlap(&gap, &outputs)) {
-                stretch.values[place(&gap)].fill(f64::NAN);
-                stretch.gaps.extend(overlap(&gap, &wanted));
-            }
-        }
+        let mut values = vec![0.0; place(&whole).end];
+        let gaps = self.convert(source, channel, whole.clone(), &mut values)?;
         for (levelling, range) in self.levellings.iter().zip(ranges.iter().rev()) {
-            levelling.apply(&mut stretch.values[place(range)], parts);
+            levelling.apply(&mut values[place(range)], parts);
         }
-        stretch.wanted = place(&wanted);
-        if !stretch.gaps.is_empty() || self.settings.cfar_span.is_some() {
-            stretch
-                .values
-                .iter_mut()
-                .filter(|value| !value.is_finite())
-                .for_each(|value| *value = 0.0);
+        if self.settings.cfar_span.is_some() {
+            // Silence has no level to divide by, and is no gap.
+            values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
+            gaps.iter().for_each(|gap| values[place(gap)].fill(f64::NAN));
         }
+        output.copy_from_slice(&values[place(&wanted)]);
         Ok(())
+    }
+
+    /// Fills `values` with samples at the detector's rate, and returns the gaps among them.
+    fn convert(
+        &self,
+        source: &dyn Source,
+        channel: usize,
+        wanted: Range<u64>,
+        values: &mut [f64],
+    ) -> Result<Vec<Range<u64>>, ReadError> {
+        let parts = self.settings.output_field().values_per_sample();
+        let place = |range: &Range<u64>| {
+            (range.start - wanted.start) as usize * parts
+                ..(range.end - wanted.start) as usize * parts
+        };
+        let read = READ.max(8 * self.settings.gaps.context(self.window_inputs()));
+        let piece = (read as f64 / self.ratio).max(256.0) as usize;
+        let (mut input, mut gaps) = (Vec::new(), Vec::new());
+        for start in wanted.clone().step_by(piece) {
+            let outputs = start..wanted.end.min(start + piece as u64);
+            let around =
+                self.resample(source, channel, &outputs, &mut input, &mut values[place(&outputs)])?;
+            gaps.extend(around.into_iter().filter_map(|gap| overlap(&gap, &outputs)));
+        }
+        gaps.iter().for_each(|gap| values[place(gap)].fill(f64::NAN));
+        Ok(gaps)
     }
 
     /// Fills `values` with the resampled `outputs`, and returns the gaps around them.
     fn resample(
         &self,
         source: &dyn Source,
+        channel: usize,
         outputs: &Range<u64>,
         input: &mut Vec<f64>,
         values: &mut [f64],
-    ) -> Result<Vec<Range<u64>>, Error> {
+    ) -> Result<Vec<Range<u64>>, ReadError> {
         let (needed, parts) = (self.inputs(outputs), self.settings.field.values_per_sample());
         let held = needed.start.max(0)..needed.end.min(source.sample_count() as i64);
         let place = |sample: i64| (sample - needed.start) as usize * parts;
         input.resize(place(needed.end), 0.0);
-        source.read(held.start as u64, &mut input[place(held.start)..place(held.end)])?;
+        source.read(channel, held.start as u64, &mut input[place(held.start)..place(held.end)])?;
 
         let gaps = self.settings.gaps.find(
             &input[place(held.start)..place(held.end)],

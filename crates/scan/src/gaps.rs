@@ -21,15 +21,21 @@ pub struct GapRules {
     pub dropout: Option<f64>,
     /// Whether a lone spike or step is a fault.
     pub spikes: bool,
+    /// Whether to spare what only looks like a spike: a step out of digital silence, and anything
+    /// in a recording with a lower rate than the model's.
+    pub is_cautious: bool,
 }
 
 impl GapRules {
     /// Every rule.
-    pub const ALL: Self = Self { dropout: Some(0.125), spikes: true };
+    pub const ALL: Self = Self { dropout: Some(0.125), spikes: true, is_cautious: false };
 
-    /// The rules that spare these events, each given with its surroundings. Clicks look like
+    /// No rule.
+    pub const NONE: Self = Self { dropout: None, spikes: false, is_cautious: false };
+
+    /// Those of the rules that spare these events, each given with its surroundings. Clicks look like
     /// spikes, and the silence between gated sounds like dropouts.
-    pub fn sparing(events: &[&[f64]], field: Field, window_samples: f64) -> Self {
+    pub fn sparing(self, events: &[&[f64]], field: Field, window_samples: f64) -> Self {
         let is_rare = |rules: Self| {
             let is_struck =
                 |values: &&&[f64]| !rules.find(values, field, window_samples).is_empty();
@@ -37,8 +43,9 @@ impl GapRules {
             events.iter().filter(is_struck).count() <= (1 + events.len() / 30).min(events.len() / 2)
         };
         Self {
-            dropout: Self::ALL.dropout.filter(|_| is_rare(Self { spikes: false, ..Self::ALL })),
-            spikes: is_rare(Self { dropout: None, ..Self::ALL }),
+            dropout: self.dropout.filter(|_| is_rare(Self { spikes: false, ..self })),
+            spikes: self.spikes && is_rare(Self { dropout: None, ..self }),
+            ..self
         }
     }
 
@@ -74,8 +81,10 @@ impl GapRules {
                     .fold(0.0, f64::max)
             };
             // On each side, one of two cells is clear of a short dropout's other edge.
+            let around = near(-2).min(*near(-3)).max(near(2).min(*near(3)));
             roughness.len() > 6
-                && *near(0) > SPIKE_CONTRAST * near(-2).min(*near(-3)).max(near(2).min(*near(3)))
+                && *near(0) > SPIKE_CONTRAST * around
+                && (around > f64::MIN_POSITIVE || !self.is_cautious)
                 && steepest() * SPIKE_STEPS * parts as f64 > near(-1) + near(0) + near(1)
         };
 

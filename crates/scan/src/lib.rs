@@ -1,25 +1,38 @@
-//! Finds events in long recordings with any [`Scorer`](sigdet_core::Scorer).
+//! Finds events in long recordings, with any [`Scorer`](sigdet_core::Scorer) of windows or
+//! [`Proposer`](sigdet_core::Proposer) of spans.
 //!
 //! Every step is a function of a bounded neighbourhood, on a grid that is fixed to the start of the
 //! recording. So any stretch can be scanned by itself, and the events depend on neither the block
 //! size nor the thread count.
 
 mod band;
+mod coverage;
+mod equaliser;
 mod front_end;
 mod gaps;
 mod levelling;
+mod limiter;
 mod matching;
+mod mixed;
 mod peaks;
 mod resample;
 mod scanner;
+mod spans;
 mod stream;
+mod transform;
+mod windows;
 
-pub use band::{Band, informative_band};
-pub use front_end::{FrontEnd, Prepared, Stretch};
+pub use band::{Band, informative_band, leaks};
+pub use coverage::Coverage;
+pub use equaliser::{Adaptation, Equalising};
+pub use front_end::{FrontEnd, Prepared, Processed};
 pub use gaps::GapRules;
-pub use matching::match_events;
-pub use scanner::{Coverage, Event, Scanner, Scanning};
+pub use matching::{Criterion, match_events};
+pub use mixed::Mixed;
+pub use scanner::Scanner;
+pub use spans::decode;
 pub use stream::Stream;
+pub use windows::{Sliding, Watch, read_windows};
 
 use sigdet_core::Field;
 
@@ -38,6 +51,11 @@ pub enum Error {
          channels as one complex"
     )]
     WrongField { expected: Field, found: Field },
+    #[error(
+        "the model reads {expected} channel{} together, but was given {found}; --channel picks them",
+        if *.expected == 1 { "" } else { "s" }
+    )]
+    WrongChannels { expected: usize, found: usize },
     #[error(
         "a sample rate of {found:?} Hz cannot be converted to the {model:?} Hz that the model \
          works at"

@@ -38,7 +38,7 @@ impl OverlapSave {
         let mut planner = FftPlanner::new();
         let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
         let respond = |filter: &Filter| {
-            let values = bytemuck::cast_slice(&filter.taps);
+            let values: &[f64] = bytemuck::cast_slice(&filter.taps);
             let gain = Some(dot(values, values).sqrt()).filter(|&gain| gain > 0.0).unwrap_or(1.0);
             let mut spectrum = vec![Complex32::ZERO; size];
             for (slot, tap) in spectrum.iter_mut().zip(&filter.taps) {

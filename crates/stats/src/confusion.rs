@@ -61,3 +61,14 @@ impl Confusion {
 fn share(part: usize, whole: usize) -> f64 {
     part as f64 / whole.max(1) as f64
 }
+
+impl std::iter::Sum for Confusion {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |total, part| Self {
+            detections: total.detections + part.detections,
+            misses: total.misses + part.misses,
+            false_alarms: total.false_alarms + part.false_alarms,
+            rejections: total.rejections + part.rejections,
+        })
+    }
+}

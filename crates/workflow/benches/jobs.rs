@@ -2,9 +2,10 @@
 #![allow(missing_docs)]
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use sigdet_core::{Field, Random, Samples, Unmonitored};
-use sigdet_pipeline::{Method, Model, Options};
-use sigdet_workflow::{Recordings, Simulation, TrainingJob, reports, scan_files, scan_samples};
+use sigdet_core::{Random, Samples, Unmonitored};
+use sigdet_pipeline::{Method, Model};
+use sigdet_train::Options;
+use sigdet_workflow::{Marks, Recordings, Signal, Simulation, TrainingJob, reports, scan_files};
 
 fn simulated(name: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -30,13 +31,13 @@ fn windows(criterion: &mut Criterion) {
 
 fn recordings(criterion: &mut Criterion) {
     let folder = simulated("recording");
-    let recordings = Recordings {
-        files: vec![(folder.path().join("train.wav"), Some(folder.path().join("train.csv")))],
-    };
+    let recordings = Recordings(vec![(
+        Signal::File(folder.path().join("train.wav")),
+        Marks::File(folder.path().join("train.csv")),
+    )]);
     let test = [folder.path().join("test.wav")];
-    let faster =
-        Samples { values: Random::new(0, 0).normals(120 * 11_025).into(), field: Field::Real };
-    for method in [Method::Eigen, Method::Pooled] {
+    let faster = Samples::real(Random::new(0, 0).normals(120 * 11_025));
+    for method in [Method::Network, Method::Eigen, Method::Pooled] {
         let job = TrainingJob {
             options: Options { method, ..Options::default() },
             ..TrainingJob::default()
@@ -53,7 +54,8 @@ fn recordings(criterion: &mut Criterion) {
             bencher.iter(|| scan_files(&model, &test, &job.reading, None, &Unmonitored))
         });
         group.bench_function("resample and scan", |bencher| {
-            bencher.iter(|| scan_samples(&model, &faster, 11_025.0, &Unmonitored))
+            let scanner = model.scanner(faster.field, 11_025.0).unwrap();
+            bencher.iter(|| scanner.scan(&faster, 0..u64::MAX, &Unmonitored))
         });
     }
 }

@@ -8,7 +8,7 @@ use sigdet_core::Monitor;
 use sigdet_pipeline::Model;
 
 use crate::journal::Journal;
-use crate::{ChannelScan, Error, Listener, Reading, scan_file};
+use crate::{ChannelScan, Error, Listener, Reading, Signal, scan_signal};
 
 /// Files that are open at once, for each thread.
 const FILES_PER_THREAD: usize = 4;
@@ -66,7 +66,14 @@ pub fn scan_files(
     let scan = |(path, recalled): (&PathBuf, &Option<_>)| -> Result<_, Error> {
         let scans = match recalled {
             Some(scans) => Ok(Vec::clone(scans)),
-            None => scan_file(model, path, reading, None, monitor, listener),
+            None => scan_signal(
+                model,
+                &Signal::File(PathBuf::clone(path)),
+                reading,
+                None,
+                monitor,
+                listener,
+            ),
         };
         if let (Some(journal), Ok(scans), None) = (&journal, &scans, recalled) {
             journal.record(path, scans)?;

@@ -1,46 +1,74 @@
 //! Models and training in words, for the terminal and the report alike, and as JSON.
 
 use serde_json::{Map, Value, json};
-use sigdet_core::Field;
-use sigdet_pipeline::{Model, Promise, Standing, Training, finite_or_text};
+use sigdet_core::{Field, Shape};
+use sigdet_pipeline::{Class, Engine, Model, Promise, finite_or_text};
 use sigdet_report::number;
+use sigdet_train::{Merit, Standing, Training};
 
 /// Names with their values, in the order to show them.
 pub type Facts = Vec<(String, String)>;
 
+/// The samples from each place where an event may be centred to the next, and the least between
+/// two events of a kind.
+fn hop_and_spacing(model: &Model) -> (usize, Option<usize>) {
+    match &model.engine {
+        Engine::Windows { sliding, .. } => (sliding.hop, Some(sliding.spacing)),
+        Engine::Network(ensemble) => (ensemble.design().framing.hop, None),
+    }
+}
+
+/// The numbers that say how large its detector is, or its first kind's.
+fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
+    match &model.engine {
+        Engine::Windows { detectors, .. } => detectors[0].sizes(),
+        Engine::Network(ensemble) => {
+            vec![("networks", ensemble.networks().len()), ("weights", ensemble.networks()[0].len())]
+        }
+    }
+}
+
 /// What a model is.
 pub fn model_facts(model: &Model) -> Facts {
-    let (scanning, [low, high]) = (model.scanning, model.frequencies());
-    let in_time = |samples: usize| {
-        model
-            .rate()
-            .map_or(format!("{samples} sample{}", if samples == 1 { "" } else { "s" }), |rate| {
-                format!("{} s", number(samples as f64 / rate))
-            })
+    let (front_end, [low, high]) = (model.front_end, model.frequencies());
+    let in_time = |samples: usize| match model.rate() {
+        Some(rate) => format!("{} s", number(samples as f64 / rate)),
+        None => format!("{samples} sample{}", if samples == 1 { "" } else { "s" }),
     };
-    let window = match model.rate() {
-        Some(rate) => {
-            format!("{} at {} Hz ({})", model.shape(), number(rate), in_time(model.shape().length))
+    let shape = Shape { length: front_end.window, field: front_end.output_field() };
+    let window = match (&model.engine, model.rate()) {
+        (Engine::Network(_), Some(rate)) => ("sample rate", format!("{} Hz", number(rate))),
+        (_, Some(rate)) => {
+            ("window", format!("{shape} at {} Hz ({})", number(rate), in_time(shape.length)))
         }
-        None => model.shape().to_string(),
+        (_, None) => ("window", shape.to_string()),
     };
-    let mut facts = vec![("method", model.method.to_string()), ("window", window)];
+    let mut facts = vec![("method", model.method.to_string()), window];
     facts.extend(model.rate().map(|_| ("band", format!("{} to {} Hz", number(low), number(high)))));
-    facts.extend(model.channel.clone().map(|name| ("channel", name)));
-    facts.extend(model.detector.sizes().into_iter().map(|(name, size)| (name, size.to_string())));
-    facts.extend(scanning.front_end.cfar_span.map(|span| ("noise level over", in_time(span))));
-    facts.extend([
-        ("hop", in_time(scanning.hop)),
-        ("least spacing", in_time(scanning.spacing)),
-        ("threshold", number(model.threshold)),
-    ]);
-    facts.into_iter().map(|(name, value)| (name.replace('_', " "), value)).collect()
+    match &model.input.channels[..] {
+        [] => facts
+            .extend((front_end.channels > 1).then(|| ("channels", front_end.channels.to_string()))),
+        [name] => facts.push(("channel", name.clone())),
+        names => facts.push(("channels", names.join(", "))),
+    }
+    facts.extend(sizes(model).into_iter().map(|(name, size)| (name, size.to_string())));
+    facts.extend(front_end.cfar_span.map(|span| ("noise level over", in_time(span))));
+    let (hop, spacing) = hop_and_spacing(model);
+    facts.push(("hop", in_time(hop)));
+    facts.extend(spacing.map(|spacing| ("least spacing", in_time(spacing))));
+    let threshold = |Class { label, threshold, .. }: &Class| {
+        let name =
+            if label.is_empty() { "threshold".into() } else { format!("threshold for {label}") };
+        (name, number(*threshold))
+    };
+    let facts = facts.into_iter().map(|(name, value)| (name.replace('_', " "), value));
+    facts.chain(model.classes.iter().map(threshold)).collect()
 }
 
 /// What a model is, as JSON.
 pub fn model_summary(model: &Model) -> Map<String, Value> {
     let promised = match model.promise {
-        Promise::LeastError | Promise::Margin => json!({}),
+        Promise::LeastError | Promise::BestF1 | Promise::Margin => json!({}),
         Promise::PerWindow { rate, confidence, .. } => {
             json!({"pfa": rate.get(), "confidence": confidence.get()})
         }
@@ -49,33 +77,37 @@ pub fn model_summary(model: &Model) -> Map<String, Value> {
             json!({"false_alarms_per_hour": rate, "confidence": confidence.get()})
         }
     };
+    let (hop, spacing) = hop_and_spacing(model);
+    let kind = |Class { label, threshold, duration, band }: &Class| json!({"label": label, "threshold": finite_or_text(*threshold), "duration": duration, "band": band});
     let mut summary = object(json!({
         "method": model.method.to_string(),
-        "threshold": finite_or_text(model.threshold),
+        "threshold": finite_or_text(model.threshold()),
         "promise": model.promise.to_string(),
-        "window": model.shape().length,
-        "complex": model.shape().field == Field::Complex,
+        "window": model.front_end.window,
+        "complex": model.front_end.output_field() == Field::Complex,
         "rate": model.rate(),
         "band": model.rate().map(|_| model.frequencies()),
-        "hop": model.scanning.hop,
-        "spacing": model.scanning.spacing,
+        "hop": hop,
+        "spacing": spacing,
+        "channels": model.front_end.channels,
+        "kinds": model.classes.iter().map(kind).collect::<Vec<_>>(),
     }));
     summary.extend(object(promised));
-    summary
-        .extend(model.detector.sizes().into_iter().map(|(name, size)| (name.into(), size.into())));
+    summary.extend(sizes(model).into_iter().map(|(name, size)| (name.into(), size.into())));
     summary
 }
 
 /// A model and its training, as JSON.
 pub fn training_summary(training: &Training) -> Map<String, Value> {
-    let standing = |&Standing { method, log_loss, auc, errors }: &Standing| {
-        json!({
-            "method": method.to_string(),
-            "log_loss": log_loss,
-            "auc": auc,
-            "misses": errors.misses,
-            "false_alarms": errors.false_alarms,
-        })
+    let standing = |&Standing { method, merit, errors }: &Standing| {
+        let mut summary = object(json!({"method": method.to_string()}));
+        summary.extend(object(match merit {
+            Merit::Windows { log_loss, auc } => json!({"log_loss": log_loss, "auc": auc}),
+            Merit::Events { f1 } => json!({"f1": f1}),
+        }));
+        summary
+            .extend(object(json!({"misses": errors.misses, "false_alarms": errors.false_alarms})));
+        Value::Object(summary)
     };
     let mut summary = model_summary(&training.model);
     summary.insert("candidates".into(), training.standings.iter().map(standing).collect());
@@ -88,20 +120,21 @@ pub fn training_summary(training: &Training) -> Map<String, Value> {
 
 /// The header and rows of how each candidate did on held-out data.
 pub fn standings_table(training: &Training) -> ([&'static str; 6], Vec<[String; 6]>) {
-    let row = |&Standing { method, log_loss, auc, errors }: &Standing| {
+    let row = |&Standing { method, merit, errors }: &Standing| {
+        let [first, second] = match merit {
+            Merit::Windows { log_loss, auc } => {
+                [log_loss, auc].map(|figure| format!("{figure:.4}"))
+            }
+            Merit::Events { f1 } => [format!("{f1:.3}"), errors.detections.to_string()],
+        };
         let missed = format!("{} of {}", errors.misses, errors.signal_count());
         let mark = if method == training.model.method { "chosen" } else { "" };
-        [
-            method.to_string(),
-            format!("{log_loss:.4}"),
-            format!("{auc:.4}"),
-            missed,
-            errors.false_alarms.to_string(),
-            mark.into(),
-        ]
+        [method.to_string(), first, second, missed, errors.false_alarms.to_string(), mark.into()]
     };
+    let [first, second] =
+        if training.is_of_events() { ["F1", "found"] } else { ["log-loss", "AUC"] };
     (
-        ["candidate", "log-loss", "AUC", "missed", "false alarms", ""],
+        ["candidate", first, second, "missed", "false alarms", ""],
         training.standings.iter().map(row).collect(),
     )
 }

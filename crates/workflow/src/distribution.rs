@@ -43,7 +43,7 @@ pub(crate) struct Signals {
 impl Signals {
     pub(crate) fn read(&self, start: usize, samples: usize) -> Result<Vec<f64>, Error> {
         let mut values = vec![0.0; samples * self.source.field().values_per_sample()];
-        self.source.read(start as u64, &mut values)?;
+        self.source.read(0, start as u64, &mut values)?;
         Ok(values)
     }
 }
@@ -102,12 +102,15 @@ impl DistributionJob {
     }
 
     fn read(&self, path: &Path, listener: &dyn Listener) -> Result<Signals, Error> {
-        if extension(path) == "npy" && self.reading.channel.is_none() && !self.reading.iq {
+        if extension(path) == "npy" && self.reading.channels.is_empty() && !self.reading.iq {
             let matrix = sigdet_io::read_matrix(path, &MatrixOptions::default())?;
             let is_batch = matrix.columns > 1 && sigdet_io::npy_dimensions(path)? > 1;
             let length = if is_batch { matrix.columns } else { matrix.rows * matrix.columns };
-            let source =
-                Box::new(Samples { values: Cow::Owned(matrix.values), field: matrix.field });
+            let source = Box::new(Samples {
+                values: Cow::Owned(matrix.values),
+                field: matrix.field,
+                channels: 1,
+            });
             if let Some(rate) = self.reading.rate.filter(|rate| !(rate.is_normal() && *rate > 0.0))
             {
                 return Err(sigdet_scan::Error::Rate(rate).into());
@@ -116,7 +119,7 @@ impl DistributionJob {
         }
         /// Stands for a rate that is not known, and is no real one.
         const UNKNOWN: f64 = f64::MIN_POSITIVE;
-        let channel = self.reading.one_channel(path, None, Some(UNKNOWN), listener)?;
+        let channel = self.reading.one_channel(path, UNKNOWN, listener)?;
         let (length, rate) = (
             channel.source.sample_count() as usize,
             Some(channel.rate).filter(|&rate| rate != UNKNOWN),

@@ -31,7 +31,8 @@ refusals!(
     sigdet_report::Error,
     sigdet_scan::Error,
     sigdet_stats::Error,
-    sigdet_tfr::Error
+    sigdet_tfr::Error,
+    sigdet_train::Error
 );
 
 /// Names the file that an error is about.

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
-use sigdet_core::Span;
+use sigdet_core::{Event, Span};
 use sigdet_pipeline::Model;
-use sigdet_scan::Event;
 
 use crate::error::About;
 use crate::{ChannelScan, Error, Reading};
@@ -28,7 +27,7 @@ struct SavedScan {
     channel: String,
     seconds: [f64; 3],
     nyquist: f64,
-    events: Vec<(u64, [f64; 3])>,
+    events: Vec<(usize, [f64; 3])>,
 }
 
 #[derive(Debug)]
@@ -71,8 +70,8 @@ impl Journal {
                     }: &SavedScan| {
             let events = events
                 .iter()
-                .map(|&(window, [start, end, score])| Event {
-                    window,
+                .map(|&(class, [start, end, score])| Event {
+                    class,
                     span: Span { start, end },
                     score,
                 })
@@ -99,7 +98,7 @@ impl Journal {
             events: scan
                 .events
                 .iter()
-                .map(|event| (event.window, [event.span.start, event.span.end, event.score]))
+                .map(|event| (event.class, [event.span.start, event.span.end, event.score]))
                 .collect(),
         };
         let line = serde_json::to_string(&Line { key, channels: scans.iter().map(save).collect() })

@@ -1,6 +1,7 @@
 //! sigdet's jobs on files, which the command line and Python share.
 
 mod archive;
+mod channels;
 mod describe;
 mod distribution;
 mod error;
@@ -9,20 +10,25 @@ mod inputs;
 mod journal;
 mod outputs;
 mod picture;
+mod recordings;
 pub mod reports;
 mod scan;
 mod simulate;
+mod stream;
 mod train;
 
 pub use archive::{ScanOutcome, scan_files};
+pub use channels::Channels;
 pub use describe::{Facts, model_facts, model_summary, standings_table, training_summary};
 pub use distribution::{DistributionJob, DistributionOutcome};
 pub use error::Error;
 pub use evaluate::{RecordingEvaluation, ScoredWindows, WindowEvaluation};
-pub use inputs::{Channel, Reading, Recordings, load_model};
+pub use inputs::{Reading, load_model};
 pub use outputs::Outputs;
-pub use scan::{ChannelScan, scan_file, scan_samples, scan_stream, write_events};
+pub use recordings::{Marks, Recordings, Signal};
+pub use scan::{ChannelScan, scan_signal, write_events};
 pub use simulate::Simulation;
+pub use stream::scan_stream;
 pub use train::{CalibrationJob, TrainingJob};
 
 use sigdet_core::{Monitor, Unmonitored};

@@ -1,27 +1,24 @@
-//! Scans one file, samples in memory and streams.
+//! Scans one recording.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use sigdet_core::{Field, Monitor, Source, Span};
-use sigdet_io::{EventWriter, RawStream};
+use sigdet_core::{Event, Field, Monitor, Span};
+use sigdet_io::EventWriter;
 use sigdet_pipeline::Model;
 use sigdet_report::number;
-use sigdet_scan::{Coverage, Event, Stream};
+use sigdet_scan::Coverage;
 
 use crate::error::About;
 use crate::inputs::pass_on;
-use crate::{Channel, Error, Listener, Reading};
+use crate::{Channels, Error, Listener, Reading, Signal};
 
-/// The value of `--channel` that scans every channel, even for a model that names one.
-const ALL_CHANNELS: &str = "all";
-
-/// The events in one channel of one recording.
+/// The events in the channels of a recording that were read together.
 #[derive(Clone, Debug)]
 pub struct ChannelScan {
     /// The recording.
     pub path: PathBuf,
-    /// The channel's name, or its number counted from one.
+    /// Their [label](Channels::label).
     pub channel: String,
     /// The recording's length.
     pub seconds: f64,
@@ -36,7 +33,7 @@ pub struct ChannelScan {
 }
 
 impl ChannelScan {
-    fn new(
+    pub(crate) fn new(
         path: &Path,
         channel: &str,
         rate: f64,
@@ -55,7 +52,7 @@ impl ChannelScan {
     }
 
     /// What the user should know of a scan.
-    fn notes(&self, model: &Model, coverage: &Coverage) -> Vec<String> {
+    pub(crate) fn notes(&self, model: &Model, coverage: &Coverage) -> Vec<String> {
         let mut notes: Vec<String> =
             coverage.level().and_then(|level| model.note_on_level(level)).into_iter().collect();
         if let Some(first) = coverage.skipped.first() {
@@ -67,7 +64,8 @@ impl ChannelScan {
                 self.channel
             ));
         }
-        let highest = model.frequencies()[1];
+        let bands = model.classes.iter().map(|class| class.band.unwrap_or(model.frequencies()));
+        let highest = bands.map(|[_, high]| high).fold(0.0, f64::max);
         if model.rate().is_some() && highest > 1.2 * self.nyquist {
             notes.push(format!(
                 "it holds nothing above {} Hz, and the model listens up to {} Hz, so events may \
@@ -80,41 +78,21 @@ impl ChannelScan {
     }
 }
 
-/// Scans the windows whose midpoints are `within` a span of one channel, or all of them.
-pub(crate) fn scan_channel(
+/// Finds the events whose centres are `within` a span, or all of them.
+pub(crate) fn scan_channels(
     model: &Model,
     path: &Path,
-    channel: &Channel,
+    Channels { label, rate, source, .. }: &Channels<'_>,
     within: Option<Span>,
     monitor: &dyn Monitor,
     listener: &dyn Listener,
 ) -> Result<ChannelScan, Error> {
-    scan_source(
-        model,
-        path,
-        &channel.label,
-        (&*channel.source, channel.rate),
-        within,
-        monitor,
-        listener,
-    )
-}
-
-fn scan_source(
-    model: &Model,
-    path: &Path,
-    channel: &str,
-    (source, rate): (&dyn Source, f64),
-    within: Option<Span>,
-    monitor: &dyn Monitor,
-    listener: &dyn Listener,
-) -> Result<ChannelScan, Error> {
-    let scanner = model.scanner(source.field(), rate).about(path)?;
-    let windows = within.map_or(0..u64::MAX, |span| scanner.windows_in(span));
-    let (events, coverage) = scanner.scan(source, windows, monitor).about(path)?;
-    let scan = ChannelScan::new(path, channel, rate, source.sample_count(), (events, &coverage));
+    let scanner = model.scanner(source.field(), *rate).about(path)?;
+    let steps = within.map_or(0..u64::MAX, |span| scanner.steps_in(span));
+    let (events, coverage) = scanner.scan(&**source, steps, monitor).about(path)?;
+    let scan = ChannelScan::new(path, label, *rate, source.sample_count(), (events, &coverage));
     let mut notes = scan.notes(model, &coverage);
-    if scanner.window_count(source.sample_count()) == 0 {
+    if scanner.step_count(source.sample_count()) == 0 {
         notes.push(format!(
             "skipped all {} s of it, as it is shorter than the model's window",
             number(scan.seconds)
@@ -124,75 +102,20 @@ fn scan_source(
     Ok(scan)
 }
 
-/// Scans samples that are already at hand.
-pub fn scan_samples(
-    model: &Model,
-    source: &dyn Source,
-    rate: f64,
-    listener: &dyn Listener,
-) -> Result<ChannelScan, Error> {
-    scan_source(model, Path::new("samples"), "1", (source, rate), None, listener, listener)
-}
-
-/// Scans the chosen channel of a file, or else every channel, `within` a span or throughout.
+/// Scans the channels that were asked for, or else those that the model was trained on, `within` a
+/// span or throughout.
 ///
 /// Spans that adjoin give exactly the events of one scan.
-pub fn scan_file(
+pub fn scan_signal(
     model: &Model,
-    path: &Path,
+    signal: &Signal<'_>,
     reading: &Reading,
     within: Option<Span>,
     monitor: &dyn Monitor,
     listener: &dyn Listener,
 ) -> Result<Vec<ChannelScan>, Error> {
-    let recording = reading.open(path, listener)?;
-    let chosen = if reading.channel.as_deref() == Some(ALL_CHANNELS) {
-        None
-    } else {
-        reading.chosen_channel(&recording, Some(model))?
-    };
-    let scan = |index| {
-        scan_channel(
-            model,
-            path,
-            &reading.channel(&recording, index, path, None)?,
-            within,
-            monitor,
-            listener,
-        )
-    };
-    chosen.map_or(0..recording.channels().len(), |index| index..index + 1).map(scan).collect()
-}
-
-/// Scans one channel of raw samples, and writes each event as soon as it is certain.
-///
-/// The events stay in the result only if `keep` is set, so that an endless stream needs no memory.
-pub fn scan_stream(
-    model: &Model,
-    mut input: RawStream<impl Read>,
-    (channel, rate): (usize, f64),
-    mut output: EventWriter<impl Write>,
-    keep: bool,
-    listener: &dyn Listener,
-) -> Result<ChannelScan, Error> {
-    let (path, label) = (Path::new("standard input"), (channel + 1).to_string());
-    let mut stream = Stream::new(model.scanner(input.field(), rate)?);
-    let (mut values, mut samples, mut kept) = (vec![0.0; 1 << 18], 0, Vec::new());
-    let mut emit = |events: Vec<Event>| -> io::Result<()> {
-        let scan = ChannelScan::new(path, &label, rate, 0, (events, &Coverage::default()));
-        write_events(model, std::slice::from_ref(&scan), &mut output)?;
-        kept.extend(scan.events.into_iter().filter(|_| keep));
-        output.flush()
-    };
-    while let count @ 1.. = input.read(channel, &mut values)? {
-        samples += count as u64;
-        emit(stream.push(&values[..count * input.field().values_per_sample()])?)?;
-    }
-    let (events, coverage) = stream.finish()?;
-    emit(events)?;
-    let scan = ChannelScan::new(path, &label, rate, samples, (kept, &coverage));
-    pass_on(&scan.notes(model, &coverage), path, listener);
-    Ok(scan)
+    let scan = |channels| scan_channels(model, signal.path(), channels, within, monitor, listener);
+    signal.open(reading, Some(model), listener)?.iter().map(scan).collect()
 }
 
 /// Writes the events of some scans.
@@ -202,16 +125,19 @@ pub fn write_events(
     output: &mut EventWriter<impl Write>,
 ) -> io::Result<()> {
     for scan in scans {
-        let lowest = if model.shape().field == Field::Real { 0.0 } else { -scan.nyquist };
+        let lowest =
+            if model.front_end.output_field() == Field::Real { 0.0 } else { -scan.nyquist };
         let band = model.rate().map_or((lowest, scan.nyquist), |_| model.frequencies().into());
         let file = scan.path.to_string_lossy();
-        for &Event { span, score, .. } in &scan.events {
+        for &Event { span, class, score } in &scan.events {
+            let class = &model.classes[class];
             output.write(&sigdet_io::Event {
                 file: &file,
                 channel: &scan.channel,
                 span,
                 score,
-                band,
+                label: &class.label,
+                band: class.band.map_or(band, Into::into),
             })?;
         }
     }

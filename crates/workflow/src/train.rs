@@ -2,12 +2,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use sigdet_core::{Examples, Field, Probability};
-use sigdet_pipeline::{Annotated, Model, Options, Promise, Rule, Training};
+use sigdet_pipeline::{Model, Promise};
+use sigdet_train::{Annotated, Options, Rule, Training};
 
 use crate::error::About;
+use crate::recordings::{Marked, number_by_model};
 use crate::{Error, Listener, Reading, Recordings};
 
-/// Training from files.
+/// Training, as the command line and Python ask for it.
 #[derive(Clone, Debug, Default)]
 pub struct TrainingJob {
     /// How the files are read.
@@ -29,34 +31,35 @@ impl TrainingJob {
         let start = Instant::now();
         let examples =
             Examples::new(table.windows, table.labels.unwrap_or_default()).about(path)?;
-        let training =
-            sigdet_pipeline::train(&examples, table.groups.as_deref(), &options, listener)
-                .about(path)?;
+        let training = sigdet_train::train(&examples, table.groups.as_deref(), &options, listener)
+            .about(path)?;
         Ok(finished(training, start, listener))
     }
 
     /// Trains on annotated recordings. It also returns the seconds that fitting took.
     pub fn on_recordings(
         &self,
-        recordings: &Recordings,
+        recordings: &Recordings<'_>,
         listener: &dyn Listener,
     ) -> Result<(Training, f64), Error> {
         let opened = recordings.open(&self.reading, None, listener)?;
-        let annotated: Vec<Annotated<'_>> =
-            opened.iter().map(|(channel, events)| channel.annotated(events)).collect();
-        let options =
-            self.options(annotated.first().map_or(Field::Real, |first| first.source.field()))?;
+        let annotated: Vec<Annotated<'_>> = opened.iter().map(Marked::annotated).collect();
+        let first =
+            &opened.first().ok_or(Error::Refused("there are no recordings".into()))?.channels;
+        let options = self.options(first.source.field())?;
         let start = Instant::now();
-        let mut training = sigdet_pipeline::train_on_recordings(&annotated, &options, listener)
-            .about(&recordings.name())?;
-        training.model.channel = opened.first().and_then(|(channel, _)| channel.name.clone());
+        let mut training =
+            sigdet_train::train_on_recordings(&annotated, &self.reading.labels, &options, listener)
+                .about(&recordings.name())?;
+        training.model.input.channels.clone_from(&first.names);
+        training.model.input.iq = self.reading.iq;
         Ok(finished(training, start, listener))
     }
 
     fn options(&self, field: Field) -> Result<Options, Error> {
         let mut options = self.options.clone();
         if let Some(path) = &self.signal {
-            options.signal = Some(Reading::vectors(path, field, None)?);
+            options.signal = Some(Reading::vectors(path, None)?);
         }
         if let Some(path) = &self.subspace {
             let length = options
@@ -66,7 +69,10 @@ impl TrainingJob {
                 .about(path)?
                 .shape()
                 .length;
-            options.subspace = Some(Reading::vectors(path, field, Some(length))?);
+            options.subspace = Some(Reading::vectors(path, Some(length))?);
+        }
+        for known in [&mut options.signal, &mut options.subspace].into_iter().flatten() {
+            *known = known.clone().into_field(field);
         }
         Ok(options)
     }
@@ -98,7 +104,7 @@ impl CalibrationJob {
             Promise::Gaussian { rate, .. } => {
                 (Rule::PerWindow(rate), Probability::USUAL_CONFIDENCE)
             }
-            Promise::LeastError | Promise::Margin => {
+            Promise::LeastError | Promise::BestF1 | Promise::Margin => {
                 (Rule::LeastError, Probability::USUAL_CONFIDENCE)
             }
         };
@@ -110,21 +116,19 @@ impl CalibrationJob {
     pub fn run(
         &self,
         model: &Model,
-        noise: &Recordings,
+        noise: &Recordings<'_>,
         listener: &dyn Listener,
     ) -> Result<Model, Error> {
         let (rule, confidence) = self.promise(model);
-        match (rule, &noise.files[..]) {
+        match (rule, noise.lone_file()) {
             (Rule::PerHour(rate), _) => {
-                let opened = noise.open(&self.reading, Some(model), listener)?;
-                let annotated: Vec<Annotated<'_>> =
-                    opened.iter().map(|(channel, events)| channel.annotated(events)).collect();
-                sigdet_pipeline::calibrate_on_recordings(
-                    model, &annotated, rate, confidence, listener,
-                )
-                .about(&noise.name())
+                let mut opened = noise.open(&self.reading, Some(model), listener)?;
+                number_by_model(&mut opened, &self.reading, model)?;
+                let annotated: Vec<Annotated<'_>> = opened.iter().map(Marked::annotated).collect();
+                sigdet_train::calibrate_on_recordings(model, &annotated, rate, confidence, listener)
+                    .about(&noise.name())
             }
-            (Rule::PerWindow(rate), [(path, None)]) => {
+            (Rule::PerWindow(rate), Some(path)) => {
                 let table = self.reading.windows(path, false, Some(model), listener)?;
                 let is_noise =
                     |&window: &usize| table.labels.as_ref().is_none_or(|labels| !labels[window]);
@@ -138,7 +142,7 @@ impl CalibrationJob {
                         table.windows.len() - windows.len()
                     ));
                 }
-                sigdet_pipeline::calibrate(model, &windows, rate, confidence).about(path)
+                sigdet_train::calibrate(model, &windows, rate, confidence).about(path)
             }
             (Rule::PerWindow(_), _) => Err(Error::Refused(
                 "--pfa takes one table of noise windows; recordings take --false-alarms-per-hour"

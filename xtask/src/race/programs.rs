@@ -4,8 +4,8 @@ use std::fs::File;
 
 use anyhow::{Context, Result};
 use sigdet_core::{Random, Scorer, Shape};
-use sigdet_pipeline::{Detector, Method, Model, Promise};
-use sigdet_scan::{Band, FrontEnd, GapRules, Scanning};
+use sigdet_pipeline::{Class, Detector, Engine, Input, Method, Model, Promise};
+use sigdet_scan::{FrontEnd, GapRules, Sliding};
 use sigdet_simulate::{Problem, Signal};
 use sigdet_srm::{Complex64, Filter, FilterBank};
 
@@ -14,7 +14,7 @@ use crate::programs::{arguments, number};
 
 const RATE: u32 = 8000;
 
-/// Random filters behind the whole front end, with a threshold chosen as the peer chooses its own.
+/// Random filters behind the search for gaps and the baseline, with a threshold chosen as the peer chooses its own.
 fn filter_model(rank: usize, taps: usize, samples: &[f64]) -> Result<Model> {
     let mut random = Random::new(0, 1);
     let filter = |_| Filter {
@@ -27,25 +27,16 @@ fn filter_model(rank: usize, taps: usize, samples: &[f64]) -> Result<Model> {
     let mut scores = vec![0.0; 100_000];
     bank.slide(&samples[..scores.len() + taps - 1], 1, &mut scores);
     scores.sort_by(f64::total_cmp);
-    let band = Some(Band { rate: RATE.into(), centre: 0.0 });
-    let front_end = FrontEnd {
-        field: bank.shape().field,
-        band,
-        window: taps,
-        gaps: GapRules::ALL,
-        removes_baseline: true,
-        cfar_span: None,
-    };
-    let (scanning, detector) =
-        (Scanning { front_end, hop: 1, spacing: taps }, Detector::Filters(bank));
+    let plain = FrontEnd::plain(bank.shape().field, 1, Some(RATE.into()), taps);
+    let sliding = Sliding { hop: 1, spacing: taps, overhangs: false };
     Ok(Model {
         method: Method::Eigen,
-        detector,
-        threshold: scores[99_990],
+        input: Input::default(),
+        front_end: FrontEnd { gaps: GapRules::ALL, removes_baseline: true, ..plain },
+        engine: Engine::Windows { sliding, detectors: vec![Detector::Filters(bank)] },
+        classes: vec![Class::unnamed(scores[99_990])],
         promise: Promise::LeastError,
-        scanning,
-        level: 1.0,
-        channel: None,
+        level: Some(1.0),
     })
 }
 

@@ -3,11 +3,12 @@
 use anyhow::{Context, Result};
 use sigdet_core::{Examples, Probability, Random, Scorer, Unmonitored, Windows};
 use sigdet_kernel_svm::{Kernel, Settings, Svm};
-use sigdet_pipeline::{Method, Options, train};
+use sigdet_pipeline::Method;
 use sigdet_report::{Axis, Chart};
 use sigdet_semiparam::{HardTest, Rate, Subspace};
 use sigdet_simulate::Problem;
 use sigdet_stats::{Confusion, Interval, Roc};
+use sigdet_train::{Options, train};
 
 use super::{Claim, Report};
 use crate::draws::{Mean, repeat};
@@ -101,17 +102,17 @@ fn draw(problem: &Problem, random: &mut Random) -> Result<Draw> {
         Options { signal: Some(signal), sigma: Some(problem.deviation), ..Options::default() };
     let trained = |method| {
         train(&examples, None, &Options { method, ..known.clone() }, &Unmonitored)
-            .map(|training| training.model.detector)
+            .map(|training| training.model)
     };
     let (energy, soft, auto) =
         (trained(Method::Energy)?, trained(Method::Semiparam)?, trained(Method::Auto)?);
     let scorers: [&dyn Scorer; 7] = [
-        energy.scorer(),
+        energy.scorer()?,
         &fit_svm(&examples, None)?,
         &subspace,
         &tests[0],
-        soft.scorer(),
-        auto.scorer(),
+        soft.scorer()?,
+        auto.scorer()?,
         problem,
     ];
     let curve = |scorer: &dyn Scorer| -> Result<Curve> {

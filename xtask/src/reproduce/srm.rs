@@ -3,11 +3,12 @@
 
 use anyhow::{Context, Result};
 use sigdet_core::{Random, Scorer, Unmonitored};
-use sigdet_pipeline::{Method, Options, Reference, WignerSearch, WignerSelection, train};
+use sigdet_pipeline::Method;
 use sigdet_report::{Axis, Chart};
 use sigdet_simulate::{Problem, Signal};
 use sigdet_stats::Confusion;
 use sigdet_tfr::{Grid, Kernel, Plan};
+use sigdet_train::{Options, Reference, WignerSearch, WignerSelection, train};
 use sigdet_workflow::reports;
 
 use super::{Claim, Report};
@@ -52,7 +53,7 @@ fn draw(problem: &Problem, random: &mut Random) -> Result<Draw> {
             &Options { method, selection, ..Options::default() },
             &Unmonitored,
         )?;
-        errors.push(percent(training.model.score(test.windows())?, training.model.threshold));
+        errors.push(percent(training.model.score(test.windows())?, training.model.threshold()));
         searches.push(training.wigner);
     }
     let [full, voronoi] = [FULL, VORONOI]

@@ -55,14 +55,24 @@ const KIND: &[&str] = &[
     "tag",
     "tags",
 ];
+const LOW: &[&str] =
+    &["lowfreq", "lowfrequency", "freqlow", "minfreq", "bottomfreq", "fmin", "flow", "low"];
+const HIGH: &[&str] =
+    &["highfreq", "highfrequency", "freqhigh", "maxfreq", "topfreq", "fmax", "fhigh", "high"];
 const FILE: &[&str] =
     &["beginpath", "beginfile", "file", "filename", "path", "recording", "audiofile"];
 
-pub(super) struct Mark<'a> {
-    pub(super) span: Span,
-    /// Empty if the table has no such column, as is `file`.
-    pub(super) kind: &'a str,
-    pub(super) file: &'a str,
+/// A mark as a table has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MarkRow<'a> {
+    /// When it occurs.
+    pub span: Span,
+    /// Its lowest and highest frequency in hertz.
+    pub band: Option<[f64; 2]>,
+    /// Its label. Empty if the table has no such column.
+    pub kind: &'a str,
+    /// The recording that it is on. Empty if the table has no such column.
+    pub file: &'a str,
 }
 
 pub(super) fn is_header(cells: &[&str]) -> bool {
@@ -78,13 +88,15 @@ struct Columns {
     start: usize,
     end: Option<usize>,
     duration: Option<usize>,
+    /// The lowest and the highest frequency.
+    band: Option<[usize; 2]>,
     kind: Option<usize>,
     file: Option<usize>,
     /// Raven counts times across a sequence of files, and gives here the start within one.
     file_offset: Option<usize>,
 }
 
-pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<String>) -> Result<Vec<Mark<'a>>> {
+pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<String>) -> Result<Vec<MarkRow<'a>>> {
     let columns =
         if table.headings.is_some() { by_name(table, notes)? } else { by_position(table)? };
     if let Some(row) =
@@ -95,15 +107,22 @@ pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<String>) -> Result<Vec<
             quoted(row.cell(columns.start))
         ));
     }
-    let mut marks = Vec::new();
-    for row in rows(table) {
+    let mut marks: Vec<MarkRow> = Vec::new();
+    for row in table.rows() {
+        if is_frequency_line(&row) {
+            if let Some(mark) = marks.last_mut() {
+                mark.band = band(table, &row, [1, 2]);
+            }
+            continue;
+        }
         limits::check(marks.len() + 1, limits::ROWS, "marks")?;
         if table.headings.is_some() && row.cells.len() > table.width {
             return Err(table.ragged(row.cells[0], row.cells.len()));
         }
         let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
-        marks.push(Mark {
+        marks.push(MarkRow {
             span: span(table, &row, &columns)?,
+            band: columns.band.and_then(|limits| band(table, &row, limits)),
             kind: text(columns.kind),
             file: text(columns.file),
         });
@@ -111,9 +130,14 @@ pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<String>) -> Result<Vec<
     Ok(marks)
 }
 
-/// Leaves out the line of frequencies that Audacity may write below a label.
+/// Audacity may write such a line below a label.
+fn is_frequency_line(row: &Row) -> bool {
+    row.cell(0) == "\\"
+}
+
+/// The rows that are marks.
 fn rows<'a>(table: &'a Table) -> impl Iterator<Item = Row<'a>> {
-    table.rows().filter(|row| row.cell(0) != "\\")
+    table.rows().filter(|row| !is_frequency_line(row))
 }
 
 fn by_name(table: &Table, notes: &mut Vec<String>) -> Result<Columns> {
@@ -128,6 +152,8 @@ fn by_name(table: &Table, notes: &mut Vec<String>) -> Result<Columns> {
         start,
         end: table.find(END)?,
         duration: table.find(DURATION)?,
+        // The limits only guide training, so columns that are ambiguous are passed over.
+        band: table.find(LOW).ok().flatten().zip(table.find(HIGH).ok().flatten()).map(Into::into),
         kind: table.find(KIND)?,
         file: table.find(FILE)?,
         file_offset: table.find(&["fileoffset"])?,
@@ -196,6 +222,16 @@ fn span(table: &Table, row: &Row, columns: &Columns) -> Result<Span> {
         }
         _ => Span { start, end },
     })
+}
+
+/// The limits in hertz, unless they are left empty or, as Audacity writes that, negative.
+fn band(table: &Table, row: &Row, columns: [usize; 2]) -> Option<[f64; 2]> {
+    let hertz = |column: usize| {
+        let is_in_kilohertz = table.heading(column).is_some_and(Heading::is_in_kilohertz);
+        Some(table.decimal.real(row.cell(column))? * if is_in_kilohertz { 1e3 } else { 1.0 })
+    };
+    let (low, high) = (hertz(columns[0])?, hertz(columns[1])?);
+    (0.0 <= low && low < high && high.is_finite()).then_some([low, high])
 }
 
 fn seconds(table: &Table, cell: &str, column: usize) -> Result<f64> {

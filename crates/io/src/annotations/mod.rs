@@ -2,49 +2,63 @@
 
 mod marks;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use sigdet_core::Span;
+use sigdet_core::Mark;
 
 use crate::error::{Error, Result, counted, listed, quoted, refuse};
 use crate::format::{self, Format};
 use crate::table::Table;
-use marks::Mark;
+pub use marks::MarkRow;
 
 /// Which of a file's marks are the events.
 #[derive(Clone, Debug, Default)]
 pub struct AnnotationOptions {
-    /// The kind of mark to take (`--label`). Without it, every mark is an event.
-    pub label: Option<String>,
+    /// The kinds of mark to detect (`--label`). Without any, every mark is of one kind.
+    pub labels: Vec<String>,
+    /// Whether marks without any labels are of the first kind. If not, they are refused.
+    pub takes_unlabelled: bool,
     /// The recording that the marks are wanted for. It picks the rows of a table that covers
     /// several files, which is otherwise refused.
     pub recording: Option<PathBuf>,
 }
 
-/// The marks on one recording. Each list is sorted and has no duplicates; marks may overlap.
+/// The marks on one recording.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotations {
-    /// The marks to detect. There may be none.
-    pub events: Vec<Span>,
-    /// Marks of other kinds, when [`AnnotationOptions::label`] picks one.
-    pub others: Vec<Span>,
+    /// The marks in order, without duplicates. They may overlap, and there may be none.
+    ///
+    /// The classes count through [`AnnotationOptions::labels`], and then through `other_labels`.
+    pub marks: Vec<Mark>,
+    /// The labels of the kinds that were not asked for.
+    pub other_labels: Vec<String>,
     /// What was inferred, merged or left out, to be shown to the user.
     pub notes: Vec<String>,
 }
 
 impl Annotations {
+    /// The marks of a table that is already at hand. The error says what is wrong with it.
+    pub fn of_rows(rows: Vec<MarkRow>, options: &AnnotationOptions) -> Result<Self, String> {
+        let mut annotations = Self::default();
+        annotations.add(rows, options).map_err(|fault| fault.0)?;
+        Ok(annotations)
+    }
+
+    fn add(&mut self, rows: Vec<MarkRow>, options: &AnnotationOptions) -> Result<()> {
+        let classes = number_kinds(rows.iter().map(|row| row.kind).collect(), options, self)?;
+        let numbered = |MarkRow { span, band, kind, .. }| Mark { span, class: classes[kind], band };
+        self.marks.extend(rows.into_iter().map(numbered));
+        self.sort_and_merge();
+        Ok(())
+    }
+
     /// Drops the marks whose midpoint lies past the recording's end, and cuts short those that
     /// only run over it. Both are noted.
     pub fn limit_to(&mut self, duration: f64) {
-        let (mut dropped, mut cut) = (0, 0);
-        for spans in [&mut self.events, &mut self.others] {
-            dropped += spans.extract_if(.., |span| span.midpoint() > duration).count();
-            for span in spans.iter_mut().filter(|span| span.end > duration) {
-                span.end = duration;
-                cut += 1;
-            }
-        }
+        let dropped = self.marks.extract_if(.., |mark| mark.span.midpoint() > duration).count();
+        let late = self.marks.iter_mut().filter(|mark| mark.span.end > duration);
+        let cut = late.map(|mark| mark.span.end = duration).count();
         let end = format!("the end of the recording ({duration:.3} s)");
         self.note(dropped, |marks| format!("dropped {marks} past {end}"));
         self.note(cut, |marks| format!("cut {marks} short at {end}"));
@@ -57,17 +71,16 @@ impl Annotations {
     }
 
     fn sort_and_merge(&mut self) {
-        let order = |a: &Span, b: &Span| a.start.total_cmp(&b.start).then(a.end.total_cmp(&b.end));
-        if !self.events.is_sorted_by(|a, b| a.start <= b.start) {
+        if !self.marks.is_sorted_by_key(|mark| mark.span.start) {
             self.notes.push("sorted the marks by time".to_owned());
         }
-        let mut merged = 0;
-        for spans in [&mut self.events, &mut self.others] {
-            let before = spans.len();
-            spans.sort_by(order);
-            spans.dedup();
-            merged += before - spans.len();
-        }
+        let before = self.marks.len();
+        self.marks.sort_by(|a, b| {
+            let by_start = a.span.start.total_cmp(&b.span.start);
+            by_start.then(a.span.end.total_cmp(&b.span.end)).then(a.class.cmp(&b.class))
+        });
+        self.marks.dedup_by_key(|mark| (mark.span, mark.class));
+        let merged = before - self.marks.len();
         self.note(merged, |marks| format!("merged {marks} with an identical one"));
     }
 }
@@ -95,54 +108,50 @@ fn read(path: &Path, options: &AnnotationOptions) -> Result<Annotations> {
     let early = early.map(|mark| mark.span.start = 0.0).count();
     annotations.note(early, |marks| format!("cut {marks} short at the start of the recording"));
 
-    let wanted = wanted_kinds(&marks, options.label.as_deref(), &mut annotations.notes)?;
-    for Mark { span, kind, .. } in marks {
-        if wanted.contains(kind) { &mut annotations.events } else { &mut annotations.others }
-            .push(span);
-    }
-    annotations.sort_and_merge();
+    annotations.add(marks, options)?;
     Ok(annotations)
 }
 
-fn wanted_kinds<'a>(
-    marks: &[Mark<'a>],
-    label: Option<&str>,
-    notes: &mut Vec<String>,
-) -> Result<BTreeSet<&'a str>> {
-    let kinds: BTreeSet<&str> = marks.iter().map(|mark| mark.kind).collect();
-    let Some(label) = label else {
+/// Whether two labels name one kind. "A" and "a" are different heartbeats, but "Call" and "call"
+/// are one word.
+pub fn is_same_label(a: &str, b: &str) -> bool {
+    a == b || (a.chars().count() > 1 && a.to_lowercase() == b.to_lowercase())
+}
+
+/// The class of each kind in a file.
+fn number_kinds<'a>(
+    kinds: BTreeSet<&'a str>,
+    AnnotationOptions { labels, takes_unlabelled, .. }: &AnnotationOptions,
+    Annotations { other_labels, notes, .. }: &mut Annotations,
+) -> Result<BTreeMap<&'a str, usize>> {
+    let is_unlabelled = kinds.iter().eq(&[""]);
+    if labels.is_empty() || (is_unlabelled && *takes_unlabelled) {
         if kinds.len() > 1 {
             notes.push(format!(
-                "took every kind of mark as an event: {}; --label picks one",
+                "took every kind of mark as an event: {}; --label picks among them",
                 listed(&kinds)
             ));
         }
-        return Ok(kinds);
-    };
-    if !label.is_empty() && kinds.iter().eq(&[""]) {
-        refuse!("--label {} was given, but the marks have no labels", quoted(label));
+        return Ok(kinds.into_iter().map(|kind| (kind, 0)).collect());
     }
-    let is_wanted = |kind: &&str| match label.chars().count() {
-        // "A" and "a" are different heartbeats, but "Call" and "call" are one word.
-        1 => *kind == label,
-        _ => kind.replace("\"\"", "\"").to_lowercase() == label.to_lowercase(),
-    };
-    let (wanted, others): (BTreeSet<&str>, BTreeSet<&str>) = kinds.into_iter().partition(is_wanted);
-    if wanted.is_empty() && !others.is_empty() {
-        notes.push(format!(
-            "no mark is labelled {}; the labels are {}",
-            quoted(label),
-            listed(others)
-        ));
-    } else if !others.is_empty() {
-        notes.push(format!("took the marks labelled {} as background", listed(others)));
+    if !labels[0].is_empty() && is_unlabelled {
+        refuse!("--label {} was given, but the marks have no labels", quoted(&labels[0]));
     }
-    Ok(wanted)
+    let numbered = |kind: &'a str| {
+        let text = kind.replace("\"\"", "\"");
+        let wanted = labels.iter().position(|label| is_same_label(label, &text));
+        let class = wanted.unwrap_or_else(|| {
+            other_labels.push(text);
+            labels.len() + other_labels.len() - 1
+        });
+        (kind, class)
+    };
+    Ok(kinds.into_iter().map(numbered).collect())
 }
 
 /// Marks on other recordings would be taken for marks on this one.
 fn keep_one_recording(
-    marks: &mut Vec<Mark>,
+    marks: &mut Vec<MarkRow>,
     recording: Option<&Path>,
     notes: &mut Vec<String>,
 ) -> Result<()> {

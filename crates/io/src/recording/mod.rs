@@ -80,16 +80,31 @@ impl Recording {
         find_channel(&self.channels, wanted.trim()).map_err(|fault| fault.in_file(&self.path))
     }
 
-    /// The samples of a channel, which stay readable after the recording is dropped.
+    /// Whether two channels have one rate, length and field, and so can be read together.
+    pub fn are_alike(&self, a: usize, b: usize) -> bool {
+        let form = |index: usize| {
+            (self.channels[index].rate, self.series[index].sample_count, self.series[index].field)
+        };
+        form(a) == form(b)
+    }
+
+    /// The samples of some channels, which stay readable after the recording is dropped.
     ///
     /// # Panics
     ///
-    /// If `index` is not that of one of the [`channels`](Self::channels).
-    pub fn source(&self, index: usize) -> Box<dyn Source> {
-        Box::new(sources::FileSource {
-            path: self.path.clone(),
-            series: self.series[index].clone(),
-        })
+    /// If there are no `indices`, or one is not that of a [channel](Self::channels).
+    pub fn source(&self, indices: &[usize]) -> Result<Box<dyn Source>, Error> {
+        let first = indices[0];
+        if let Some(other) = indices.iter().find(|&&other| !self.are_alike(first, other)) {
+            let fault = fault!(
+                "channels {} and {} differ in rate or length, so they cannot be read together",
+                first + 1,
+                other + 1
+            );
+            return Err(fault.in_file(&self.path));
+        }
+        let channels = indices.iter().map(|&index| self.series[index].clone()).collect();
+        Ok(Box::new(sources::FileSource { path: self.path.clone(), channels }))
     }
 }
 

@@ -92,19 +92,20 @@ impl<R: Read> RawStream<R> {
         self.field
     }
 
-    /// Waits for one sample of `channel` (counted from zero), and puts it and any others that have
-    /// arrived at the start of `values`. Returns the number of samples, which is zero at the end.
-    pub fn read(&mut self, channel: usize, values: &mut [f64]) -> Result<usize, Error> {
-        self.read_frames(channel, values).map_err(|fault| fault.in_file(name()))
+    /// The number of channels.
+    pub fn channel_count(&self) -> usize {
+        self.channels
     }
 
-    fn read_frames(&mut self, channel: usize, values: &mut [f64]) -> Result<usize> {
-        if channel >= self.channels {
-            refuse!("there is no channel {}; the stream has {}", channel + 1, self.channels);
-        }
-        let run = self.field.values_per_sample();
-        let sample_size = run * self.encoding.size();
-        let period = sample_size * self.channels;
+    /// Waits for one sample of every channel, and puts them and any others that have arrived at
+    /// the start of `values`, in their order. Returns the number of values, which is zero at the end.
+    pub fn read(&mut self, values: &mut [f64]) -> Result<usize, Error> {
+        self.read_frames(values).map_err(|fault| fault.in_file(name()))
+    }
+
+    fn read_frames(&mut self, values: &mut [f64]) -> Result<usize> {
+        let run = self.field.values_per_sample() * self.channels;
+        let period = run * self.encoding.size();
         let room = (values.len() / run).min(self.buffer.len() / period) * period;
         while self.pending < period.min(room) {
             match self.reader.read(&mut self.buffer[self.pending..room]) {
@@ -125,11 +126,10 @@ impl<R: Read> RawStream<R> {
             refuse!("this is a {} file, not raw samples; give its path instead", format.name());
         }
         let samples = self.pending / period;
-        let bytes = &self.buffer[channel * sample_size..];
-        self.encoding.decode_runs(bytes, run, period, &mut values[..samples * run]);
+        self.encoding.decode_runs(&self.buffer, run, period, &mut values[..samples * run]);
         self.buffer.copy_within(samples * period..self.pending, 0);
         self.pending %= period;
-        Ok(samples)
+        Ok(samples * run)
     }
 }
 

@@ -103,21 +103,26 @@ impl Series {
     }
 }
 
+/// At least one series, all of one field and length.
 pub(super) struct FileSource {
     pub(super) path: PathBuf,
-    pub(super) series: Series,
+    pub(super) channels: Vec<Series>,
 }
 
 impl Source for FileSource {
     fn field(&self) -> Field {
-        self.series.field
+        self.channels[0].field
+    }
+
+    fn channel_count(&self) -> usize {
+        self.channels.len()
     }
 
     fn sample_count(&self) -> u64 {
-        self.series.sample_count
+        self.channels[0].sample_count
     }
 
-    fn read(&self, start: u64, values: &mut [f64]) -> Result<(), ReadError> {
-        Ok(self.series.read(start, values).map_err(|fault| fault.in_file(&self.path))?)
+    fn read(&self, channel: usize, start: u64, values: &mut [f64]) -> Result<(), ReadError> {
+        Ok(self.channels[channel].read(start, values).map_err(|fault| fault.in_file(&self.path))?)
     }
 }

@@ -66,6 +66,10 @@ impl Heading {
         units_per_second(&self.unit)
     }
 
+    pub(crate) fn is_in_kilohertz(&self) -> bool {
+        self.unit == "khz"
+    }
+
     /// The key without its digits, which the columns of one series share.
     pub(crate) fn stem(&self) -> String {
         self.key.replace(|letter: char| letter.is_ascii_digit(), "")

@@ -8,12 +8,12 @@ use super::csv::{csv_cell, defused};
 /// The form of a list of events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EventFormat {
-    /// `file,channel,start,end,score`.
+    /// `file,channel,start,end,score,label`.
     #[default]
     Csv,
     /// A Raven selection table.
     Raven,
-    /// An Audacity label track, whose labels are the scores. It does not name files or channels.
+    /// An Audacity label track, whose labels are the kinds and scores. It names no file or channel.
     Audacity,
 }
 
@@ -42,6 +42,8 @@ pub struct Event<'a> {
     pub span: Span,
     /// The detector's score.
     pub score: f64,
+    /// The name of its kind, which may be empty.
+    pub label: &'a str,
     /// The lowest and highest frequency in hertz, which only Raven shows.
     pub band: (f64, f64),
 }
@@ -58,10 +60,10 @@ impl<W: Write> EventWriter<W> {
     /// Writes the header.
     pub fn new(mut out: W, format: EventFormat) -> io::Result<Self> {
         let header = match format {
-            EventFormat::Csv => "file,channel,start,end,score\n",
+            EventFormat::Csv => "file,channel,start,end,score,label\n",
             EventFormat::Raven => {
                 "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\t\
-                 High Freq (Hz)\tBegin Path\tFile Offset (s)\tScore\n"
+                 High Freq (Hz)\tBegin Path\tFile Offset (s)\tScore\tAnnotation\n"
             }
             EventFormat::Audacity => "",
         };
@@ -71,26 +73,27 @@ impl<W: Write> EventWriter<W> {
 
     /// Writes one event.
     pub fn write(&mut self, event: &Event) -> io::Result<()> {
-        let Event { file, channel, span, score, band: (low, high) } = *event;
+        let Event { file, channel, span, score, label, band: (low, high) } = *event;
         let (start, end) = (seconds(span.start), seconds(span.end));
         let mut digits = zmij::Buffer::new();
         let score = digits.format(score);
         self.count += 1;
         let line = match self.format {
             EventFormat::Csv => {
-                format!("{},{},{start},{end},{score}\n", csv_cell(file), csv_cell(channel))
+                let [file, channel, label] = [file, channel, label].map(csv_cell);
+                format!("{file},{channel},{start},{end},{score},{label}\n")
             }
             EventFormat::Raven => {
                 let channel: usize = channel.parse().unwrap_or(1);
-                // Raven has no quoting, so what would end the cell or open a quote must go.
-                let file = defused(file).replace(['\t', '\n', '\r'], " ").replace('"', "'");
+                let [file, label] = [file, label].map(unquoted_cell);
                 format!(
                     "{}\tSpectrogram 1\t{channel}\t{start}\t{end}\t{low:.3}\t{high:.3}\t\
-                     {file}\t{start}\t{score}\n",
+                     {file}\t{start}\t{score}\t{label}\n",
                     self.count
                 )
             }
-            EventFormat::Audacity => format!("{start}\t{end}\t{score}\n"),
+            EventFormat::Audacity if label.is_empty() => format!("{start}\t{end}\t{score}\n"),
+            EventFormat::Audacity => format!("{start}\t{end}\t{} {score}\n", unquoted_cell(label)),
         };
         self.out.write_all(line.as_bytes())
     }
@@ -105,6 +108,11 @@ impl<W: Write> EventWriter<W> {
         self.flush()?;
         Ok(self.out)
     }
+}
+
+/// Raven and Audacity have no quoting, so what would end the cell or open a quote must go.
+fn unquoted_cell(text: &str) -> String {
+    defused(text).replace(['\t', '\n', '\r'], " ").replace('"', "'")
 }
 
 /// Fine enough for radio sample rates, without the noise in the last digits of a quotient.

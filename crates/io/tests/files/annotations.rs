@@ -1,12 +1,12 @@
-use sigdet_core::Span;
+use sigdet_core::Mark;
 use sigdet_io::*;
 
 use crate::support::*;
 
 const RAVEN: &str = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)";
 
-fn times(spans: &[Span]) -> Vec<(f64, f64)> {
-    spans.iter().map(|span| (span.start, span.end)).collect()
+fn times(marks: &[Mark]) -> Vec<(f64, f64)> {
+    marks.iter().map(|mark| (mark.span.start, mark.span.end)).collect()
 }
 
 fn read(text: &str, options: &AnnotationOptions) -> Result<Annotations, Error> {
@@ -31,20 +31,20 @@ fn spans_are_read_in_every_usual_form() {
         "1,500000\t2,000000\t\"\n3661,250000\t3662,000000\t\"\n",
         "1.5\t2\t3, 4 or 5\n3661.25\t3662\t6 7\n",
     ] {
-        let events = marks(text).unwrap_or_else(|error| panic!("{error}\n{text}")).events;
+        let events = marks(text).unwrap_or_else(|error| panic!("{error}\n{text}")).marks;
         assert_eq!(times(&events), [(1.5, 2.0), (3661.25, 3662.0)], "{text}");
     }
 }
 
 #[test]
-fn points_are_read_and_audacitys_frequencies_are_not() {
+fn points_are_read() {
     for text in [
         "time\n1.5\n4\n",
         "1.5\n4\n",
         "1.5,V\n4,V\n",
         "1.5\t1.5\tcall\n\\\t200.0\t900.0\n4\t4\tcall\n\\\t-1\t-1\n",
     ] {
-        assert_eq!(times(&marks(text).unwrap().events), [(1.5, 1.5), (4.0, 4.0)], "{text}");
+        assert_eq!(times(&marks(text).unwrap().marks), [(1.5, 1.5), (4.0, 4.0)], "{text}");
     }
     assert_noted(&marks("start,fin\n1,2\n").unwrap().notes, "as points");
 }
@@ -53,7 +53,7 @@ fn points_are_read_and_audacitys_frequencies_are_not() {
 fn a_raven_selection_in_two_views_is_one_event() {
     let rows = "1\tWaveform 1\t1\t1.5\t2\n1\tSpectrogram 1\t1\t1.5\t2\n\
                 2\tWaveform 1\t1\t3\t4\n2\tSpectrogram 1\t1\t3\t4\n";
-    assert_eq!(times(&marks(format!("{RAVEN}\n{rows}")).unwrap().events), [(1.5, 2.0), (3.0, 4.0)]);
+    assert_eq!(times(&marks(format!("{RAVEN}\n{rows}")).unwrap().marks), [(1.5, 2.0), (3.0, 4.0)]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn marks_are_sorted_merged_and_limited_but_overlaps_stay() {
         marks("start,end\n5,6\n1,2\n1.5,2.5\n1,2\n2.5,3\n9,10.5\n11,12\n-0.5,1\n").unwrap();
     read.limit_to(10.0);
     assert_eq!(
-        times(&read.events),
+        times(&read.marks),
         [(0.0, 1.0), (1.0, 2.0), (1.5, 2.5), (2.5, 3.0), (5.0, 6.0), (9.0, 10.0)]
     );
     for words in [
@@ -77,28 +77,47 @@ fn marks_are_sorted_merged_and_limited_but_overlaps_stay() {
 }
 
 #[test]
-fn a_label_picks_one_kind() {
+fn labels_number_the_kinds() {
     let text = "start,end,Species\n1,2,Owl\n3,4,a\n5,6,owl\n7,8,A\n";
-    let label = |label: &str| AnnotationOptions { label: Some(label.into()), recording: None };
+    let labels = |labels: &[&str]| AnnotationOptions {
+        labels: labels.iter().map(|&label| label.into()).collect(),
+        ..Default::default()
+    };
+    let classes = |read: &Annotations| read.marks.iter().map(|mark| mark.class).collect::<Vec<_>>();
     let all = marks(text).unwrap();
-    assert_eq!((all.events.len(), all.others.len()), (4, 0));
+    assert_eq!(classes(&all), [0; 4]);
     assert_noted(&all.notes, "\"A\", \"Owl\", \"a\", \"owl\"; --label");
-    let owls = read(text, &label("owl")).unwrap();
-    assert_eq!(times(&owls.events), [(1.0, 2.0), (5.0, 6.0)]);
-    assert_eq!(times(&owls.others), [(3.0, 4.0), (7.0, 8.0)]);
-    assert_eq!(times(&read(text, &label("A")).unwrap().events), [(7.0, 8.0)]);
-    assert_noted(&read(text, &label("wren")).unwrap().notes, "no mark is labelled \"wren\"");
-    assert_refused(read("start,end\n1,2\n", &label("owl")), "no labels");
+    let picked = read(text, &labels(&["A", "owl"])).unwrap();
+    assert_eq!((classes(&picked), picked.other_labels), (vec![1, 2, 1, 0], vec!["a".into()]));
+
+    assert_refused(read("start,end\n1,2\n", &labels(&["owl"])), "no labels");
+    let lenient = AnnotationOptions { takes_unlabelled: true, ..labels(&["owl"]) };
+    assert_eq!(classes(&read("start,end\n1,2\n", &lenient).unwrap()), [0]);
+}
+
+#[test]
+fn frequency_limits_are_read_where_a_mark_has_them() {
+    for text in [
+        "start,end,low,high\n1,2,200,900\n3,4,,\n",
+        "start;end;High (kHz);Low (kHz)\n1;2;0,9;0,2\n3;4;0;0\n",
+        "1\t2\tcall\n\\\t200.0\t900.0\n3\t4\tcall\n\\\t-1\t-1\n",
+        &format!(
+            "{RAVEN}\tLow Freq (Hz)\tHigh Freq (Hz)\n1\tS\t1\t1\t2\t200\t900\n2\tS\t1\t3\t4\t\t\n"
+        ),
+    ] {
+        let bands: Vec<_> = marks(text).unwrap().marks.iter().map(|mark| mark.band).collect();
+        assert_eq!(bands, [Some([200.0, 900.0]), None], "{text}");
+    }
 }
 
 #[test]
 fn a_table_of_several_recordings_gives_the_marks_of_one() {
-    let on = |path: &str| AnnotationOptions { label: None, recording: Some(path.into()) };
+    let on = |path: &str| AnnotationOptions { recording: Some(path.into()), ..Default::default() };
     let text = format!(
         "{RAVEN}\tBegin Path\tFile Offset (s)\n\
          1\tS\t1\t1\t2\tC:\\n\\a.wav\t1\n2\tS\t1\t63\t64\tC:\\n\\b.wav\t3\n"
     );
-    assert_eq!(times(&read(&text, &on("night/b.flac")).unwrap().events), [(3.0, 4.0)]);
+    assert_eq!(times(&read(&text, &on("night/b.flac")).unwrap().marks), [(3.0, 4.0)]);
     assert_refused(read(&text, &on("c.wav")), "several recordings");
     assert_refused(marks(&text), "several recordings");
 }
@@ -107,7 +126,7 @@ fn a_table_of_several_recordings_gives_the_marks_of_one() {
 fn a_header_alone_is_no_events() {
     for text in ["start,end", "start;end\r\n;\r\n", "# start,end\n", "A quiet night\ntime\n", RAVEN]
     {
-        assert_eq!(marks(text).unwrap().events, [], "{text}");
+        assert_eq!(marks(text).unwrap().marks, [], "{text}");
     }
 }
 

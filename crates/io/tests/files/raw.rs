@@ -19,9 +19,9 @@ fn read_all(name: &str, data: &[u8]) -> Result<Vec<f64>, Error> {
     let mut stream = RawStream::new(data, name.parse().unwrap(), 1)?;
     let (mut all, mut block) = (Vec::new(), [0.0; 64]);
     loop {
-        match stream.read(0, &mut block)? {
+        match stream.read(&mut block)? {
             0 => return Ok(all),
-            count => all.extend(&block[..count * stream.field().values_per_sample()]),
+            count => all.extend(&block[..count]),
         }
     }
 }
@@ -49,8 +49,8 @@ fn whole_samples_are_returned_as_soon_as_they_arrive() {
     let mut stream = RawStream::new(Pipe(data.chunks(3)), "s16".parse().unwrap(), 2).unwrap();
     let mut block = [0.0; 64];
     for expected in scaled(&[-1, -2, -3]) {
-        assert_eq!(stream.read(1, &mut block).unwrap(), 1);
-        assert_eq!(block[0], expected);
+        assert_eq!(stream.read(&mut block).unwrap(), 2);
+        assert_eq!(block[..2], [-expected, expected]);
     }
 }
 

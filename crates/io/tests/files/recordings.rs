@@ -113,10 +113,11 @@ fn files_over_four_gigabytes_are_read_to_the_end() {
         with_file("long", &header, |path| {
             let file = std::fs::File::options().write(true).open(path).unwrap();
             file.write_all_at(&pcm(&[1]), header.len() as u64 + SIZE - 2).unwrap();
-            let source = Recording::open(path, &RecordingOptions::default()).unwrap().source(0);
+            let source =
+                Recording::open(path, &RecordingOptions::default()).unwrap().source(&[0]).unwrap();
             assert_eq!(source.sample_count(), SIZE / 2);
             let mut end = [1.0; 2];
-            source.read(SIZE / 2 - 2, &mut end).unwrap();
+            source.read(0, SIZE / 2 - 2, &mut end).unwrap();
             assert!(end[0] == 0.0 && end[1] > 0.0);
             assert_refused(
                 read_matrix(path, &MatrixOptions::default()),
@@ -161,14 +162,15 @@ fn any_block_may_be_read_from_any_thread_alone_or_as_iq() {
             move |path: &std::path::Path| Recording::open(path, &options).unwrap()
         };
         with_file(name, file, |path| {
-            let (second, both) = (open(false)(path).source(1), open(true)(path).source(0));
+            let (second, both) =
+                (open(false)(path).source(&[1]).unwrap(), open(true)(path).source(&[0]).unwrap());
             let check = |start: usize, length: usize| {
                 let mut values = vec![f64::NAN; 2 * length];
-                both.read(start as u64, &mut values).unwrap();
+                both.read(0, start as u64, &mut values).unwrap();
                 let pairs = (start..start + length).flat_map(|n| [scale(left[n]), scale(right[n])]);
                 assert!(values.iter().copied().eq(pairs), "{name} from {start}");
                 let expected = every(2, 1, &values);
-                second.read(start as u64, &mut values[..length]).unwrap();
+                second.read(0, start as u64, &mut values[..length]).unwrap();
                 assert!(values[..length] == expected, "{name} from {start}");
             };
             std::thread::scope(|scope| {
@@ -176,7 +178,7 @@ fn any_block_may_be_read_from_any_thread_alone_or_as_iq() {
                     .spawn(|| [(0, COUNT), (COUNT - 1, 1), (COUNT, 0)].map(|(at, n)| check(at, n)));
                 scope.spawn(|| (0..40).rev().for_each(|n| check(n * 3701, 1 + n * 53)));
             });
-            assert_refused(second.read(COUNT as u64, &mut [0.0]), name);
+            assert_refused(second.read(0, COUNT as u64, &mut [0.0]), name);
         });
     }
 }

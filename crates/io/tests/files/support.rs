@@ -39,10 +39,10 @@ pub(crate) struct Played {
 pub(crate) fn play_path(path: &Path, options: &RecordingOptions) -> Result<Played, String> {
     let recording = Recording::open(path, options).map_err(|error| error.to_string())?;
     let read = |index| {
-        let source = recording.source(index);
+        let source = recording.source(&[index]).unwrap();
         let count = source.sample_count().min(1 << 20) as usize;
         let mut values = vec![0.0; count * source.field().values_per_sample()];
-        source.read(0, &mut values).map(|()| values).map_err(|error| error.to_string())
+        source.read(0, 0, &mut values).map(|()| values).map_err(|error| error.to_string())
     };
     let values = (0..recording.channels().len()).map(read).collect::<Result<_, _>>()?;
     Ok(Played {

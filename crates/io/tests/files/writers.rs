@@ -16,7 +16,9 @@ fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Vec<u8> {
 fn events(format: EventFormat, file: &str, spans: &[Span]) -> String {
     let mut writer = EventWriter::new(Vec::new(), format).unwrap();
     for &span in spans {
-        writer.write(&Event { file, channel: "2", span, score: -0.5, band: (0.0, 4e3) }).unwrap();
+        writer
+            .write(&Event { file, channel: "2", span, score: -0.5, label: "", band: (0.0, 4e3) })
+            .unwrap();
     }
     String::from_utf8(writer.finish().unwrap()).unwrap()
 }
@@ -24,6 +26,10 @@ fn events(format: EventFormat, file: &str, spans: &[Span]) -> String {
 fn values() -> impl Strategy<Value = Vec<f64>> {
     let value = prop_oneof![-1e3..1e3, -1e-30..1e-30, -1e30..1e30, (-3..3).prop_map(f64::from)];
     (1..6usize).prop_flat_map(move |rows| prop::collection::vec(value.clone(), 6 * rows))
+}
+
+fn read_back(text: impl AsRef<[u8]>) -> Vec<Span> {
+    marks(text).unwrap().marks.iter().map(|mark| mark.span).collect()
 }
 
 proptest! {
@@ -61,17 +67,17 @@ proptest! {
         let spans: Vec<Span> = starts.into_iter().map(span).collect();
         let file = String::from_utf8(letters).unwrap() + ".wav";
         for format in [EventFormat::Csv, EventFormat::Raven, EventFormat::Audacity] {
-            prop_assert_eq!(&marks(events(format, &file, &spans)).unwrap().events, &spans);
+            prop_assert_eq!(&read_back(events(format, &file, &spans)), &spans);
         }
         let plain = written(|out| write_annotations_csv(out, &spans));
-        prop_assert_eq!(marks(plain).unwrap().events, spans);
+        prop_assert_eq!(read_back(plain), spans);
     }
 }
 
 #[test]
 fn formulas_stay_text_and_numbers_stay_numbers() {
     let text = events(EventFormat::Csv, "=SUM(1,2).wav", &[Span { start: 0.1 + 0.2, end: 1.0 }]);
-    assert_eq!(text, "file,channel,start,end,score\n\"'=SUM(1,2).wav\",2,0.3,1,-0.5\n");
+    assert_eq!(text, "file,channel,start,end,score,label\n\"'=SUM(1,2).wav\",2,0.3,1,-0.5,\n");
     let table =
         written(|out| write_table_csv(out, &["@a", "b"], [["-1.5", "-1+A1"], ["\"", " =1"]]));
     assert_eq!(table, b"'@a,b\n-1.5,'-1+A1\n\"\"\"\",' =1\n");

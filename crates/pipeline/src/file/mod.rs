@@ -1,18 +1,24 @@
 //! The model file: versioned JSON, with types of its own so that the working ones can change.
 
 mod detectors;
+mod front_end;
+mod network;
 mod number;
+mod promise;
+mod version_1;
 
 use serde::{Deserialize, Serialize};
-use sigdet_core::{Field, Probability, Shape};
-use sigdet_scan::{Band, FrontEnd, GapRules, Scanning};
+use sigdet_scan::{FrontEnd, Sliding};
 
-use crate::{Error, Method, Model, Promise};
+use crate::{Class, Engine, Error, Input, Method, Model};
 use detectors::SavedDetector;
+use front_end::SavedFrontEnd;
+use network::SavedNetwork;
 pub use number::finite_or_text;
+use promise::SavedPromise;
 
 const FORMAT: &str = "sigdet-model";
-pub(crate) const VERSION: u64 = 1;
+pub(crate) const VERSION: u64 = 2;
 
 #[derive(Deserialize)]
 struct Header {
@@ -26,168 +32,133 @@ struct Saved {
     format: String,
     version: u64,
     method: String,
-    #[serde(with = "number")]
-    threshold: f64,
+    classes: Vec<SavedClass>,
     promise: SavedPromise,
-    window: usize,
-    level: f64,
-    channel: Option<String>,
-    scanning: SavedScanning,
-    detector: SavedDetector,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
-enum SavedPromise {
-    LeastError,
-    Margin,
-    PerWindow { rate: f64, confidence: f64, noise_windows: usize },
-    Gaussian { rate: f64, sigma: f64 },
-    PerHour { rate: f64, confidence: f64, hours: f64 },
+    level: Option<f64>,
+    input: SavedInput,
+    front_end: SavedFrontEnd,
+    engine: SavedEngine,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct SavedScanning {
-    complex_input: bool,
-    rate: Option<f64>,
-    centre: f64,
-    dropout: Option<f64>,
-    spikes: bool,
-    removes_baseline: bool,
-    cfar_span: Option<usize>,
-    hop: usize,
-    spacing: usize,
+struct SavedClass {
+    label: String,
+    #[serde(with = "number")]
+    threshold: f64,
+    duration: Option<f64>,
+    band: Option<[f64; 2]>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedInput {
+    channels: Vec<String>,
+    iq: bool,
+    mixes_stereo: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+enum SavedEngine {
+    Windows { hop: usize, spacing: usize, overhangs: bool, detectors: Vec<SavedDetector> },
+    Network(SavedNetwork),
 }
 
 impl Model {
     /// The text of its file.
     pub fn to_json(&self) -> String {
-        let Scanning { front_end, hop, spacing } = self.scanning;
-        let scanning = SavedScanning {
-            complex_input: front_end.field == Field::Complex,
-            rate: self.rate(),
-            centre: front_end.band.map_or(0.0, |band| band.centre),
-            dropout: front_end.gaps.dropout,
-            spikes: front_end.gaps.spikes,
-            removes_baseline: front_end.removes_baseline,
-            cfar_span: front_end.cfar_span,
-            hop,
-            spacing,
+        let Input { channels, iq, mixes_stereo } = self.input.clone();
+        let class = |Class { label, threshold, duration, band }| SavedClass {
+            label,
+            threshold,
+            duration,
+            band,
+        };
+        let engine = match self.engine {
+            Engine::Windows { sliding: Sliding { hop, spacing, overhangs }, ref detectors } => {
+                let detectors = detectors.iter().map(Into::into).collect();
+                SavedEngine::Windows { hop, spacing, overhangs, detectors }
+            }
+            Engine::Network(ref ensemble) => SavedEngine::Network(ensemble.into()),
         };
         let saved = Saved {
             format: FORMAT.into(),
             version: VERSION,
             method: self.method.to_string(),
-            threshold: self.threshold,
+            classes: self.classes.iter().cloned().map(class).collect(),
             promise: self.promise.into(),
-            window: front_end.window,
             level: self.level,
-            channel: self.channel.clone(),
-            scanning,
-            detector: (&self.detector).into(),
+            input: SavedInput { channels, iq, mixes_stereo },
+            front_end: self.front_end.into(),
+            engine,
         };
         serde_json::to_string(&saved).expect("the saved types have only text for keys") + "\n"
     }
 
     /// Opens a model file of this version or any earlier one.
     pub fn from_json(text: &[u8]) -> Result<Self, Error> {
-        let check = |format: &str, version| match (format, version) {
-            (FORMAT, 1..=VERSION) => Ok(()),
-            (FORMAT, 1..) => Err(Error::NewerModel(version)),
-            _ => Err(Error::NotAModel("its format or version is unknown".into())),
+        let Header { format, version } = serde_json::from_slice(text).map_err(not_a_model)?;
+        let saved = match (format.as_str(), version) {
+            (FORMAT, 1) => serde_json::from_slice::<version_1::Saved>(text).map(Into::into),
+            (FORMAT, VERSION) => serde_json::from_slice::<Saved>(text),
+            (FORMAT, 1..) => return Err(Error::NewerModel(version)),
+            _ => return Err(not_a_model("its format or version is unknown")),
         };
-        let saved: Saved = serde_json::from_slice(text).or_else(|error| {
-            // A newer file may not parse, and its version is then the better message.
-            serde_json::from_slice(text)
-                .map_or(Ok(()), |header: Header| check(&header.format, header.version))?;
-            Err(Error::NotAModel(error.to_string()))
-        })?;
-        check(&saved.format, saved.version)?;
-        saved.open().map_err(|error| Error::NotAModel(error.to_string()))
+        saved.map_err(not_a_model)?.open().map_err(|error| match error {
+            Error::NotAModel(_) => error,
+            other => not_a_model(other),
+        })
     }
+}
+
+fn not_a_model(cause: impl ToString) -> Error {
+    Error::NotAModel(cause.to_string())
 }
 
 impl Saved {
     fn open(self) -> Result<Model, Error> {
-        let SavedScanning {
-            complex_input,
-            rate,
-            centre,
-            dropout,
-            spikes,
-            removes_baseline,
-            cfar_span,
-            hop,
-            spacing,
-        } = self.scanning;
-        let front_end = FrontEnd {
-            field: if complex_input { Field::Complex } else { Field::Real },
-            band: rate.map(|rate| Band { rate, centre }),
-            window: self.window,
-            gaps: GapRules { dropout, spikes },
-            removes_baseline,
-            cfar_span,
+        let method = self.method.parse().ok().filter(|&method| method != Method::Auto);
+        let method = method.ok_or_else(|| not_a_model("its method is unknown"))?;
+        let front_end = FrontEnd::from(self.front_end);
+        front_end.check()?;
+        let SavedInput { channels, iq, mixes_stereo } = self.input;
+        let class = |SavedClass { label, threshold, duration, band }| Class {
+            label,
+            threshold,
+            duration,
+            band,
         };
-        let (scanning, shape) = (
-            Scanning { front_end, hop, spacing },
-            Shape { length: self.window, field: front_end.output_field() },
-        );
-        scanning.check(shape)?;
-        let method = self
-            .method
-            .parse()
-            .ok()
-            .filter(|&method| method != Method::Auto)
-            .ok_or(Error::Unsuitable("its method is unknown"))?;
-        let (detector, promise) = (self.detector.open(shape)?, self.promise.try_into()?);
+        let classes: Vec<Class> = self.classes.into_iter().map(class).collect();
+        let has_length = |class: &Class| class.duration.is_none_or(|seconds| seconds > 0.0);
+        if classes.is_empty() || !classes.iter().all(has_length) {
+            return Err(not_a_model("it has no kind of event, or one without length"));
+        }
         Ok(Model {
             method,
-            detector,
-            threshold: self.threshold,
-            promise,
-            scanning,
+            input: Input { channels, iq, mixes_stereo },
+            front_end,
+            engine: self.engine.open(&front_end, classes.len())?,
+            classes,
+            promise: self.promise.try_into()?,
             level: self.level,
-            channel: self.channel,
         })
     }
 }
 
-impl From<Promise> for SavedPromise {
-    fn from(promise: Promise) -> Self {
-        match promise {
-            Promise::LeastError => Self::LeastError,
-            Promise::Margin => Self::Margin,
-            Promise::PerWindow { rate, confidence, noise_windows } => {
-                Self::PerWindow { rate: rate.get(), confidence: confidence.get(), noise_windows }
+impl SavedEngine {
+    fn open(self, front_end: &FrontEnd, classes: usize) -> Result<Engine, Error> {
+        match self {
+            Self::Network(saved) => Ok(Engine::Network(saved.open(front_end, classes)?)),
+            Self::Windows { detectors, .. } if detectors.len() != classes => {
+                Err(not_a_model("it does not have one detector for each kind of event"))
             }
-            Promise::Gaussian { rate, sigma } => Self::Gaussian { rate: rate.get(), sigma },
-            Promise::PerHour { rate, confidence, hours } => {
-                Self::PerHour { rate, confidence: confidence.get(), hours }
+            Self::Windows { hop, spacing, overhangs, detectors } => {
+                let sliding = Sliding { hop, spacing, overhangs };
+                sliding.check(front_end)?;
+                let detectors = detectors.into_iter().map(|saved| saved.open(front_end.shape()));
+                Ok(Engine::Windows { sliding, detectors: detectors.collect::<Result<_, _>>()? })
             }
         }
-    }
-}
-
-impl TryFrom<SavedPromise> for Promise {
-    type Error = sigdet_core::Error;
-
-    fn try_from(saved: SavedPromise) -> Result<Self, Self::Error> {
-        let probability = Probability::new;
-        Ok(match saved {
-            SavedPromise::LeastError => Self::LeastError,
-            SavedPromise::Margin => Self::Margin,
-            SavedPromise::PerWindow { rate, confidence, noise_windows } => Self::PerWindow {
-                rate: probability(rate)?,
-                confidence: probability(confidence)?,
-                noise_windows,
-            },
-            SavedPromise::Gaussian { rate, sigma } => {
-                Self::Gaussian { rate: probability(rate)?, sigma }
-            }
-            SavedPromise::PerHour { rate, confidence, hours } => {
-                Self::PerHour { rate, confidence: probability(confidence)?, hours }
-            }
-        })
     }
 }

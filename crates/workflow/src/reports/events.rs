@@ -1,15 +1,16 @@
 //! Pages about events: a timeline, and spectrograms of the ones to look at first.
 
-use sigdet_core::{Span, Unmonitored};
-use sigdet_pipeline::Model;
+use sigdet_core::{Event, Source, Span, Unmonitored};
+use sigdet_pipeline::{Class, Model};
 use sigdet_report::{Axis, Chart, Heatmap, Page, number};
-use sigdet_scan::{Event, Stretch};
 
 use super::with_model;
-use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, picture};
+use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, Signal, picture};
 
 const GALLERY: usize = 8;
 const LISTED_FILES: usize = 500;
+/// In samples.
+const LONGEST_PICTURE: u64 = 1 << 20;
 
 /// What a scan found.
 pub fn scan(model: &Model, outcome: &ScanOutcome, reading: &Reading) -> Result<String, Error> {
@@ -28,7 +29,11 @@ pub fn scan(model: &Model, outcome: &ScanOutcome, reading: &Reading) -> Result<S
         Page::new("sigdet scan").facts(facts.map(|(name, value)| (name.into(), value)).into());
     page = outcome.failures.iter().fold(page, |page, failure| page.note(failure.to_string()));
     page = with_timeline(page, model, scans, |chart, starts| {
-        chart.points("event", on_timeline(scans, starts, |_, _| true))
+        model.classes.iter().enumerate().fold(chart, |chart, (class, Class { label, .. })| {
+            let points =
+                on_timeline(scans, starts, |scan, event| scans[scan].events[event].class == class);
+            chart.points(if label.is_empty() { "event" } else { label }, points)
+        })
     });
 
     events.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
@@ -36,14 +41,14 @@ pub fn scan(model: &Model, outcome: &ScanOutcome, reading: &Reading) -> Result<S
     page = with_gallery(
         page,
         "Strongest events",
-        strongest.iter().copied().map(titled),
+        strongest.iter().copied().map(|found| titled(model, found)),
         model,
         reading,
     );
     page = with_gallery(
         page,
         "Most doubtful events",
-        rest.iter().rev().copied().map(titled),
+        rest.iter().rev().copied().map(|found| titled(model, found)),
         model,
         reading,
     );
@@ -56,44 +61,41 @@ pub fn recording_evaluation(
     evaluation: &RecordingEvaluation,
     reading: &Reading,
 ) -> Result<String, Error> {
-    let RecordingEvaluation { scans, verdicts, .. } = evaluation;
-    let mut page = with_timeline(
-        Page::new("sigdet evaluation").facts(evaluation.facts()),
-        model,
-        scans,
-        |chart, starts| {
-            let missed = verdicts.iter().zip(starts).flat_map(|((_, missed), start)| {
-                missed.iter().map(move |span| (start + span.midpoint(), model.threshold))
-            });
-            chart
-                .points("right", on_timeline(scans, starts, |scan, event| verdicts[scan].0[event]))
-                .points(
-                    "false alarm",
-                    on_timeline(scans, starts, |scan, event| !verdicts[scan].0[event]),
-                )
-                .points("missed", missed.collect())
-        },
-    );
-    let judged = || scans.iter().zip(verdicts);
-    let mut false_alarms: Vec<_> = judged()
-        .flat_map(|(scan, (right, _))| {
-            scan.events
-                .iter()
-                .zip(right)
-                .filter(|(_, right)| !**right)
-                .map(move |(event, _)| (scan, event))
-        })
-        .collect();
+    let RecordingEvaluation { scans, pairings, .. } = evaluation;
+    let mut page = Page::new("sigdet evaluation").facts(evaluation.facts());
+    for mut rows in evaluation.tables() {
+        page = page.table(rows.remove(0), rows.into_iter().take(LISTED_FILES));
+    }
+    let is_right = |scan: usize, event: usize| pairings[scan].by_midpoint[event].is_some();
+    let missed: Vec<_> = pairings.iter().map(|pairing| pairing.missed()).collect();
+    page = with_timeline(page, model, scans, |chart, starts| {
+        let missed = missed.iter().zip(starts).flat_map(|(marks, start)| {
+            marks.iter().map(move |mark| {
+                (start + mark.span.midpoint(), model.classes[mark.class].threshold)
+            })
+        });
+        chart
+            .points("right", on_timeline(scans, starts, is_right))
+            .points("false alarm", on_timeline(scans, starts, |scan, event| !is_right(scan, event)))
+            .points("missed", missed.collect())
+    });
+    let mut false_alarms = Vec::new();
+    for (scan, pairing) in scans.iter().zip(pairings) {
+        let judged = scan.events.iter().zip(&pairing.by_midpoint);
+        false_alarms
+            .extend(judged.filter(|(_, mark)| mark.is_none()).map(|(event, _)| (scan, event)));
+    }
     false_alarms.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
     page = with_gallery(
         page,
         "Strongest false alarms",
-        false_alarms.into_iter().map(titled),
+        false_alarms.into_iter().map(|found| titled(model, found)),
         model,
         reading,
     );
-    let missed = judged().flat_map(|(scan, (_, missed))| {
-        missed.iter().map(move |&span| (scan, span, "missed".into()))
+    let missed = scans.iter().zip(&missed).flat_map(|(scan, marks)| {
+        let title = |class: usize| format!("missed {}", model.classes[class].label).trim().into();
+        marks.iter().map(move |mark| (scan, mark.span, title(mark.class)))
     });
     page = with_gallery(page, "First misses", missed, model, reading);
     Ok(with_model(with_files(page, scans), model).to_html()?)
@@ -111,8 +113,10 @@ fn with_timeline(
     add_points: impl Fn(Chart, &[f64]) -> Chart,
 ) -> Page {
     let time = Axis::linear("time (s)").range(0.0, scans.iter().map(|scan| scan.seconds).sum());
-    let chart = add_points(Chart::new(time, Axis::linear("score")).wide(), &starts(scans))
-        .horizontal("threshold", model.threshold);
+    let mut chart = add_points(Chart::new(time, Axis::linear("score")).wide(), &starts(scans));
+    if let [only] = &model.classes[..] {
+        chart = chart.horizontal("threshold", only.threshold);
+    }
     page.figure(
         "Timeline",
         if scans.len() > 1 { "The recordings are laid end to end, as listed below." } else { "" },
@@ -158,8 +162,15 @@ fn with_files(page: Page, scans: &[ChannelScan]) -> Page {
     }
 }
 
-fn titled<'a>((scan, event): (&'a ChannelScan, &Event)) -> (&'a ChannelScan, Span, String) {
-    (scan, event.span, format!("score {}", number(event.score)))
+fn titled<'a>(
+    model: &Model,
+    (scan, event): (&'a ChannelScan, &Event),
+) -> (&'a ChannelScan, Span, String) {
+    (
+        scan,
+        event.span,
+        format!("{} score {}", model.classes[event.class].label, number(event.score)).trim().into(),
+    )
 }
 
 /// Draws the first few spans. A stream cannot be read again, so it has no pictures.
@@ -182,32 +193,29 @@ fn with_gallery<'a>(
         .fold(page, |page, (title, caption, picture)| page.figure(title, caption, picture))
 }
 
-/// A span and its surroundings, as the detector sees them.
+/// A span and its surroundings in the first channel, as the detector sees them.
 fn spectrogram(
     model: &Model,
     scan: &ChannelScan,
     span: Span,
     reading: &Reading,
 ) -> Result<Heatmap, Error> {
-    let reading = Reading { channel: Some(scan.channel.clone()), ..reading.clone() };
-    let channel = reading.one_channel(&scan.path, None, None, &Unmonitored)?;
-    let front_end = model.scanning.front_end;
-    let prepared = front_end.prepare(channel.source.field(), channel.rate)?;
-    let (count, reach) = (
-        prepared.sample_count(channel.source.sample_count()),
-        (3 * front_end.window as u64 / 2).max(32),
-    );
-    let middle = ((span.midpoint() * prepared.rate()) as u64).min(count);
-    let (samples, mut stretch) =
-        (middle.saturating_sub(reach)..count.min(middle + reach), Stretch::default());
-    prepared.read(&*channel.source, samples.clone(), &mut stretch)?;
-    let centre = front_end.band.map_or(0.0, |band| band.centre);
-    Ok(picture::thumbnail(
-        stretch.values(),
-        front_end.output_field(),
-        samples.start,
-        prepared.rate(),
-        centre,
-    )?
-    .span(span.start, span.end))
+    let signal = Signal::File(scan.path.clone());
+    let mut sets = signal.open(reading, Some(model), &Unmonitored)?;
+    let channels =
+        sets.swap_remove(sets.iter().position(|set| set.label == scan.channel).unwrap_or(0));
+    let prepared = model.front_end.prepare(channels.source.field(), channels.rate)?;
+    let samples = prepared.process(&*channels.source)?;
+    let length = (span.duration() * prepared.rate()).max(model.front_end.window as f64);
+    let reach = ((1.5 * length) as u64).clamp(32, LONGEST_PICTURE / 2);
+    let middle = ((span.midpoint() * prepared.rate()) as u64).min(samples.sample_count());
+    let shown = middle.saturating_sub(reach)..samples.sample_count().min(middle + reach);
+    let mut values =
+        vec![0.0; (shown.end - shown.start) as usize * samples.field().values_per_sample()];
+    samples.read(0, shown.start, &mut values)?;
+    values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+    let centre = model.front_end.band.map_or(0.0, |band| band.centre);
+    let picture =
+        picture::thumbnail(&values, samples.field(), shown.start, prepared.rate(), centre)?;
+    Ok(picture.span(span.start, span.end))
 }

@@ -1,7 +1,8 @@
 use sigdet_core::Windows;
-use sigdet_pipeline::{Model, Reference, Sensitivity, WignerSearch, WignerSelection};
+use sigdet_pipeline::{Model, Sensitivity};
 use sigdet_report::{Axis, Chart, Heatmap, Page, number};
 use sigdet_stats::{Confusion, Roc};
+use sigdet_train::{Reference, WignerSearch, WignerSelection};
 
 use crate::Error;
 use crate::picture::axes;
@@ -63,7 +64,7 @@ pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], thres
     };
     page.figure(
         "Scores",
-        format!("A window is detected when its score is above the threshold.{beyond}"),
+        format!("What scores above the threshold is detected.{beyond}"),
         chart.vertical("threshold", threshold),
     )
 }
@@ -72,8 +73,8 @@ pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], thres
 pub(super) fn window_axes(model: &Model, bins: usize) -> [Axis; 2] {
     let rate = model.rate().unwrap_or(1.0);
     axes(
-        [0.0, model.shape().length as f64],
-        model.frequencies().map(|edge| edge / rate),
+        [0.0, model.front_end.window as f64],
+        model.front_end.edges().map(|edge| edge / rate),
         bins,
         model.rate(),
     )
@@ -84,8 +85,7 @@ pub(super) fn with_sensitivity(
     model: &Model,
     signal_windows: &Windows<'_>,
 ) -> Result<Page, Error> {
-    let Sensitivity { times, falls } =
-        Sensitivity::measure(model.detector.scorer(), signal_windows)?;
+    let Sensitivity { times, falls } = Sensitivity::measure(model.scorer()?, signal_windows)?;
     // A tile covers its band, where a bin is centred on its frequency.
     let [time, frequency] = window_axes(model, usize::MAX);
     let picture =

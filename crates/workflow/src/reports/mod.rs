@@ -3,8 +3,9 @@
 mod events;
 mod figures;
 
-use sigdet_pipeline::{Model, Training};
+use sigdet_pipeline::Model;
 use sigdet_report::Page;
+use sigdet_train::Training;
 
 use crate::{Error, WindowEvaluation, model_facts, standings_table};
 pub use events::{recording_evaluation, scan};
@@ -20,9 +21,9 @@ pub fn training(training: &Training) -> Result<String, Error> {
     let model = &training.model;
     let mut page =
         training.notes.iter().fold(with_model(Page::new("sigdet training"), model), Page::note);
-    if let Some(held_out) = &training.held_out {
+    if !training.standings.is_empty() {
         let (header, rows) = standings_table(training);
-        let what = if model.scanning.front_end.removes_baseline {
+        let what = if training.is_of_events() {
             "Each block of time was scanned by a detector trained on the others. The scores are \
              those of the events' peaks, and of the highest other peaks."
         } else {
@@ -34,8 +35,18 @@ pub fn training(training: &Training) -> Result<String, Error> {
                 "{what} The same scores chose the model, so test it on new data too."
             ))
             .table(header, rows);
-        page = figures::with_scores(page, held_out.scores(), held_out.labels(), model.threshold);
     }
+    for (held_out, class) in training.held_out.iter().zip(&model.classes) {
+        let Some(held_out) = held_out else { continue };
+        if model.classes.len() > 1 {
+            page = page.heading(format!("Scores of {}", class.label));
+        }
+        page = figures::with_scores(page, held_out.scores(), held_out.labels(), class.threshold);
+    }
+    let is_one_series = model.front_end.channels == 1 && model.classes.len() == 1;
+    let Some(signal_windows) = training.signal_windows.as_ref().filter(|_| is_one_series) else {
+        return Ok(page.to_html()?);
+    };
     page = page.heading("Where it looks");
     if let Some(search) = &training.wigner {
         if search.risks.len() > 1 {
@@ -55,7 +66,7 @@ pub fn training(training: &Training) -> Result<String, Error> {
             reference(&search.reference, figures::window_axes(model, search.reference.side)),
         );
     }
-    Ok(figures::with_sensitivity(page, model, &training.signal_windows)?.to_html()?)
+    Ok(figures::with_sensitivity(page, model, signal_windows)?.to_html()?)
 }
 
 /// A model's results on labelled windows.
@@ -66,7 +77,7 @@ pub fn window_evaluation(
 ) -> Result<String, Error> {
     let (scored, labels) = (&evaluation.scored, &evaluation.labels);
     let mut page = Page::new("sigdet evaluation").paragraph(name).facts(evaluation.facts());
-    page = figures::with_scores(page, &scored.scores, labels, model.threshold);
+    page = figures::with_scores(page, &scored.scores, labels, model.threshold());
     let signal: Vec<usize> = (0..labels.len()).filter(|&window| labels[window]).collect();
     if !signal.is_empty() {
         page = figures::with_sensitivity(page, model, &scored.windows.select(&signal))?;

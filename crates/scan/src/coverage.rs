@@ -1,0 +1,62 @@
+use std::ops::AddAssign;
+
+use sigdet_core::Span;
+
+/// How much of a recording a scan could use, and how loud that was.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Coverage {
+    /// The times at which an event could have had its centre, gaps included.
+    pub extent: Option<Span>,
+    /// Those among them that were skipped because of a gap.
+    pub skipped: Vec<Span>,
+    log_level_sum: f64,
+    level_count: u64,
+}
+
+impl Coverage {
+    pub(crate) fn of(extent: Span) -> Self {
+        Self { extent: Some(extent), ..Self::default() }
+    }
+
+    /// Adds a skipped span, which is later than the others.
+    pub(crate) fn skip(&mut self, span: Span) {
+        match self.skipped.last_mut() {
+            Some(last) if last.end == span.start => last.end = span.end,
+            _ => self.skipped.push(span),
+        }
+    }
+
+    pub(crate) fn add_level(&mut self, level: f64) {
+        if level > 0.0 {
+            self.log_level_sum += level.ln();
+            self.level_count += 1;
+        }
+    }
+
+    /// The seconds that were scored.
+    pub fn scored_seconds(&self) -> f64 {
+        self.extent.map_or(0.0, Span::duration) - self.skipped_seconds()
+    }
+
+    /// The seconds that were skipped.
+    pub fn skipped_seconds(&self) -> f64 {
+        self.skipped.iter().fold(0.0, |total, span| total + span.duration())
+    }
+
+    /// The typical root mean square of a window.
+    pub fn level(&self) -> Option<f64> {
+        (self.level_count > 0).then(|| (self.log_level_sum / self.level_count as f64).exp())
+    }
+}
+
+impl AddAssign for Coverage {
+    fn add_assign(&mut self, later: Self) {
+        let start = self.extent.or(later.extent).map(|span| span.start);
+        self.extent = start
+            .zip(later.extent.or(self.extent))
+            .map(|(start, last)| Span { start, end: last.end });
+        self.log_level_sum += later.log_level_sum;
+        self.level_count += later.level_count;
+        later.skipped.into_iter().for_each(|span| self.skip(span));
+    }
+}

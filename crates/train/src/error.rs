@@ -1,0 +1,104 @@
+use sigdet_core::Probability;
+
+use sigdet_pipeline::Method;
+
+/// Why a model cannot be trained or calibrated.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Core(#[from] sigdet_core::Error),
+    #[error(transparent)]
+    Cancelled(#[from] sigdet_core::Cancelled),
+    #[error(transparent)]
+    Stats(#[from] sigdet_stats::Error),
+    #[error(transparent)]
+    Distribution(#[from] sigdet_tfr::Error),
+    #[error(transparent)]
+    Srm(#[from] sigdet_srm::Error),
+    #[error(transparent)]
+    Svm(#[from] sigdet_kernel_svm::Error),
+    #[error(transparent)]
+    Semiparam(#[from] sigdet_semiparam::Error),
+    #[error(transparent)]
+    Pooled(#[from] sigdet_pooled::Error),
+    #[error(transparent)]
+    Scan(#[from] sigdet_scan::Error),
+    #[error(transparent)]
+    Model(#[from] sigdet_pipeline::Error),
+    #[error(transparent)]
+    Network(#[from] sigdet_network::Malformed),
+    #[error(transparent)]
+    Read(#[from] sigdet_core::ReadError),
+    #[error("{option} is {value:?}, but must be {rule}")]
+    Setting { option: &'static str, value: f64, rule: &'static str },
+    #[error("{0}")]
+    Unsuitable(&'static str),
+    #[error("{option} has {found}, but the windows have {expected}")]
+    KnownShape { option: &'static str, found: sigdet_core::Shape, expected: sigdet_core::Shape },
+    #[error("the {0} method needs --signal, the part of the signal that is known")]
+    NeedsSignal(Method),
+    #[error(
+        "too few examples: {noise} noise and {signal} signal windows; training needs at least 2 \
+         of each class and 10 in all"
+    )]
+    TooFewExamples { noise: usize, signal: usize },
+    #[error(
+        "a false-alarm rate of {rate} at confidence {confidence} needs {needed} noise windows that \
+         training does not use{}, but there are {count}; {}; add noise windows, raise --pfa, or \
+         give --sigma if the noise is white and Gaussian",
+        match .for_training {
+            0 => String::new(),
+            more => format!(" ({} in all)", .needed + more),
+        },
+        match .supported {
+            ..1.0 => format!("these support a rate of {} or more", .supported),
+            _ => "these support no rate".into(),
+        }
+    )]
+    TooFewNoiseWindows {
+        rate: Probability,
+        confidence: Probability,
+        count: usize,
+        needed: u64,
+        for_training: u64,
+        supported: f64,
+    },
+    #[error(
+        "fixing a false-alarm rate of {0} for this method would take too much simulated noise; \
+         raise --pfa, or use eigen, matched, semiparam, wigner or energy, whose rates are exact"
+    )]
+    TooCostlyToSimulate(Probability),
+    #[error(
+        "there are {count} usable events{}; training needs at least 4, at separate times",
+        if .label.is_empty() { String::new() } else { format!(" labelled {:?}", .label) }
+    )]
+    TooFewEvents { count: usize, label: String },
+    #[error(
+        "recording {recording} has {found} channels, but the first has {expected}; --channel picks the same ones from each"
+    )]
+    UnlikeChannels { recording: usize, found: usize, expected: usize },
+    #[error(
+        "the recordings hold almost no background between the events; add a recording of noise \
+         alone"
+    )]
+    NoBackground,
+    #[error(
+        "{rate} false alarms an hour at confidence {confidence} needs {needed:.3} hours of \
+         background, but there are {hours:.3}, which support {supported} an hour or more; add \
+         recordings of noise alone, or allow more false alarms"
+    )]
+    TooLittleBackground {
+        rate: f64,
+        confidence: Probability,
+        needed: f64,
+        hours: f64,
+        supported: f64,
+    },
+    #[error(
+        "a window of {seconds} s is {samples} samples in the band that is kept, and must be from \
+         1 to {}; change --window, or narrow --band",
+        sigdet_scan::FrontEnd::MAX_WINDOW
+    )]
+    WindowLength { seconds: f64, samples: f64 },
+}

@@ -1,0 +1,20 @@
+//! Learns a [`Model`](sigdet_pipeline::Model), and sets its thresholds.
+//!
+//! [`train`] learns from labelled windows and [`train_on_recordings`] from annotated recordings.
+//! Nothing here reads a file or prints.
+
+mod candidates;
+mod error;
+mod gaussian;
+mod options;
+mod recordings;
+mod selection;
+mod training;
+mod windows;
+
+pub use error::Error;
+pub use options::{Options, Rule, WignerSelection};
+pub use recordings::{Annotated, calibrate_on_recordings, train_on_recordings};
+pub use sigdet_srm::wigner::Reference;
+pub use training::{Merit, Standing, Training, WignerSearch};
+pub use windows::{calibrate, train};

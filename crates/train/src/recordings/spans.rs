@@ -1,0 +1,64 @@
+use sigdet_core::Span;
+
+/// A set of times: spans in order that do not overlap.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Spans(pub(super) Vec<Span>);
+
+impl Spans {
+    /// Takes out the holes, which may overlap and come in any order.
+    pub(super) fn without(&self, holes: impl IntoIterator<Item = Span>) -> Self {
+        let mut holes: Vec<Span> = holes.into_iter().collect();
+        holes.sort_by(|a, b| a.start.total_cmp(&b.start));
+        let (mut holes, mut covered_to, mut left) =
+            (holes.into_iter().peekable(), f64::NEG_INFINITY, Vec::new());
+        for span in &self.0 {
+            while let Some(hole) = holes.next_if(|hole| hole.start < span.end) {
+                left.push(Span { start: span.start.max(covered_to), end: hole.start });
+                covered_to = covered_to.max(hole.end);
+            }
+            left.push(Span { start: span.start.max(covered_to), end: span.end });
+        }
+        left.retain(|span| span.duration() > 0.0);
+        Self(left)
+    }
+
+    pub(super) fn contains(&self, time: f64) -> bool {
+        self.0
+            .get(self.0.partition_point(|span| span.end <= time))
+            .is_some_and(|span| span.start <= time)
+    }
+
+    pub(super) fn seconds(&self) -> f64 {
+        self.0.iter().map(|span| span.duration()).sum()
+    }
+
+    /// Times `step` seconds apart within the set, starting `first` seconds into it.
+    pub(super) fn every(&self, step: f64, first: f64) -> Vec<f64> {
+        let (mut times, mut ahead) = (Vec::new(), first);
+        for span in &self.0 {
+            while ahead < span.duration() {
+                times.push(span.start + ahead);
+                ahead += step;
+            }
+            ahead -= span.duration();
+        }
+        times
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holes_may_overlap_each_other_and_several_spans() {
+        let spans = |ends: &[(f64, f64)]| {
+            Spans(ends.iter().map(|&(start, end)| Span { start, end }).collect())
+        };
+        let left = spans(&[(0.0, 4.0), (6.0, 10.0)])
+            .without(spans(&[(3.0, 7.0), (-1.0, 1.0), (3.5, 3.6), (8.0, 9.0)]).0);
+        assert_eq!(left, spans(&[(1.0, 3.0), (7.0, 8.0), (9.0, 10.0)]));
+        assert_eq!(left.every(1.25, 0.0), [1.0, 2.25, 7.5, 9.75]);
+        assert!(left.contains(7.5) && !left.contains(8.5));
+    }
+}

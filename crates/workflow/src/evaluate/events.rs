@@ -1,0 +1,250 @@
+//! A model's hits, misses and false alarms on annotated recordings.
+
+use serde_json::{Map, Value, json};
+use sigdet_core::{Event, Mark};
+use sigdet_numeric::median;
+use sigdet_pipeline::Model;
+use sigdet_report::number;
+use sigdet_scan::{Criterion, match_events};
+use sigdet_stats::{Confusion, Interval, poisson_interval};
+
+use super::{CONFIDENCE, Estimate};
+use crate::describe::object;
+use crate::recordings::{Marked, number_by_model};
+use crate::scan::scan_channels;
+use crate::{ChannelScan, Error, Facts, Listener, Reading, Recordings};
+
+/// A model's results on annotated recordings.
+pub struct RecordingEvaluation {
+    pub(crate) scans: Vec<ChannelScan>,
+    pub(crate) pairings: Vec<Pairing>,
+    /// The number and the label of each kind that was evaluated.
+    kinds: Vec<(usize, String)>,
+}
+
+/// How one recording's events pair with its marks.
+pub(crate) struct Pairing {
+    marks: Vec<Mark>,
+    /// For each event, its mark by midpoint and by overlap.
+    pub(crate) by_midpoint: Vec<Option<usize>>,
+    by_overlap: Vec<Option<usize>>,
+}
+
+impl Pairing {
+    fn new(events: &[Event], marks: Vec<Mark>, point_width: f64) -> Self {
+        let [by_midpoint, by_overlap] = [Criterion::Midpoint, Criterion::Overlap]
+            .map(|criterion| match_events(events, &marks, criterion, point_width));
+        Self { marks, by_midpoint, by_overlap }
+    }
+
+    /// The marks that no event found.
+    pub(crate) fn missed(&self) -> Vec<Mark> {
+        let mut missed: Vec<Option<Mark>> = self.marks.iter().copied().map(Some).collect();
+        self.by_midpoint.iter().flatten().for_each(|&found| missed[found] = None);
+        missed.into_iter().flatten().collect()
+    }
+}
+
+/// The figures of some kinds in some recordings.
+struct Figures {
+    counts: Confusion,
+    /// By midpoint and by overlap, each the mean over the kinds that have a mark or an event.
+    f1: [f64; 2],
+    /// The median seconds by which the starts, and the ends, of right events are off.
+    errors: [Option<f64>; 2],
+}
+
+impl Figures {
+    fn summary(&self) -> Map<String, Value> {
+        object(json!({
+            "f1": self.f1[0],
+            "overlap_f1": self.f1[1],
+            "hits": self.counts.detections,
+            "misses": self.counts.misses,
+            "false_alarms": self.counts.false_alarms,
+            "onset_error": self.errors[0],
+            "offset_error": self.errors[1],
+        }))
+    }
+
+    fn row(&self, name: String) -> [String; 8] {
+        let Confusion { detections, misses, false_alarms, .. } = self.counts;
+        let [hits, misses, false_alarms] =
+            [detections, misses, false_alarms].map(|count| count.to_string());
+        let [f1, overlap] =
+            self.f1.map(|f1| if f1.is_nan() { String::new() } else { format!("{f1:.3}") });
+        let [onset, offset] = self.errors.map(|error| error.map(number).unwrap_or_default());
+        [name, hits, misses, false_alarms, f1, overlap, onset, offset]
+    }
+}
+
+impl RecordingEvaluation {
+    /// Scans, and pairs events with marks.
+    pub fn run(
+        model: &Model,
+        recordings: &Recordings<'_>,
+        reading: &Reading,
+        listener: &dyn Listener,
+    ) -> Result<Self, Error> {
+        let mut opened = recordings.open(reading, Some(model), listener)?;
+        let classes = number_by_model(&mut opened, reading, model)?;
+        let (mut scans, mut pairings) = (Vec::new(), Vec::new());
+        for Marked { path, channels, marks } in opened {
+            let mut scan = scan_channels(model, path, &channels, None, listener, listener)?;
+            scan.events.retain(|event| classes.contains(&event.class));
+            let window = model.front_end.window as f64 / model.rate().unwrap_or(channels.rate);
+            pairings.push(Pairing::new(&scan.events, marks, window));
+            scans.push(scan);
+        }
+        let kinds = classes.into_iter().map(|class| (class, model.classes[class].label.clone()));
+        Ok(Self { scans, pairings, kinds: kinds.collect() })
+    }
+
+    fn figures(&self, files: std::ops::Range<usize>, kinds: &[(usize, String)]) -> Figures {
+        let (mut each, mut errors) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for &(class, _) in kinds {
+            let (mut hits, mut marks, mut events) = ([0, 0], 0, 0);
+            for (scan, pairing) in
+                self.scans[files.clone()].iter().zip(&self.pairings[files.clone()])
+            {
+                marks += pairing.marks.iter().filter(|mark| mark.class == class).count();
+                for (index, event) in
+                    scan.events.iter().enumerate().filter(|(_, event)| event.class == class)
+                {
+                    events += 1;
+                    hits[1] += usize::from(pairing.by_overlap[index].is_some());
+                    let Some(mark) =
+                        pairing.by_midpoint[index].map(|mark| pairing.marks[mark].span)
+                    else {
+                        continue;
+                    };
+                    hits[0] += 1;
+                    let is_point = mark.duration() == 0.0;
+                    let [start, end] = if is_point {
+                        [event.span.midpoint(); 2]
+                    } else {
+                        [event.span.start, event.span.end]
+                    };
+                    errors[0].push((start - mark.start).abs());
+                    errors[1].push((end - mark.end).abs());
+                }
+            }
+            let counts = |hits: usize| Confusion {
+                detections: hits,
+                misses: marks - hits,
+                false_alarms: events - hits,
+                rejections: 0,
+            };
+            each.extend((marks + events > 0).then(|| hits.map(counts)));
+        }
+        let mean_f1 =
+            |by: usize| each.iter().map(|both| both[by].f1()).sum::<f64>() / each.len() as f64;
+        Figures {
+            counts: each.iter().map(|both| both[0]).sum(),
+            f1: [0, 1].map(mean_f1),
+            errors: errors.map(median),
+        }
+    }
+
+    fn overall(&self) -> Figures {
+        self.figures(0..self.scans.len(), &self.kinds)
+    }
+
+    fn by_kind(&self) -> impl Iterator<Item = (String, Figures)> {
+        self.kinds
+            .chunks(1)
+            .map(|kind| (kind[0].1.clone(), self.figures(0..self.scans.len(), kind)))
+    }
+
+    fn by_file(&self) -> impl Iterator<Item = (String, Figures)> {
+        let scans = self.scans.iter().enumerate();
+        scans.map(|(file, scan)| {
+            (scan.path.display().to_string(), self.figures(file..file + 1, &self.kinds))
+        })
+    }
+
+    fn hours(&self) -> f64 {
+        self.scans.iter().map(|scan| scan.scored_seconds).sum::<f64>() / 3600.0
+    }
+
+    fn estimates(
+        &self,
+        Confusion { detections: hits, misses, false_alarms, .. }: Confusion,
+    ) -> [Estimate; 3] {
+        let (Interval { low, high }, hours) =
+            (poisson_interval(false_alarms as u64, CONFIDENCE), self.hours());
+        let hourly = (hours > 0.0).then(|| {
+            (false_alarms as f64 / hours, Interval { low: low / hours, high: high / hours })
+        });
+        [
+            Estimate::share("recall", "recall", hits, hits + misses),
+            Estimate::share("precision", "precision", hits, hits + false_alarms),
+            Estimate { key: "false_alarms_per_hour", name: "false alarms an hour", value: hourly },
+        ]
+    }
+
+    /// The results in words.
+    pub fn facts(&self) -> Facts {
+        let Figures { counts, f1, errors } = self.overall();
+        let Confusion { detections: hits, misses, false_alarms, .. } = counts;
+        let events = format!(
+            "{hits} found, {misses} missed, {false_alarms} false, in {} s",
+            number(self.hours() * 3600.0)
+        );
+        let mut facts = vec![("events".into(), events)];
+        facts.extend(self.estimates(counts).iter().filter_map(Estimate::fact));
+        if counts.signal_count() > 0 {
+            facts.extend([("F1".into(), number(f1[0])), ("F1 by overlap".into(), number(f1[1]))]);
+        }
+        let errors = ["onset error", "offset error"].into_iter().zip(errors);
+        facts.extend(errors.filter_map(|(name, error)| {
+            Some((name.into(), format!("{} s (median)", number(error?))))
+        }));
+        facts
+    }
+
+    /// A table of the kinds and one of the files, where there are several. Each starts with its header.
+    pub fn tables(&self) -> Vec<Vec<[String; 8]>> {
+        let table = |heading: &str, parts: Vec<(String, Figures)>| {
+            let header = [
+                heading,
+                "found",
+                "missed",
+                "false",
+                "F1",
+                "by overlap",
+                "onset (s)",
+                "offset (s)",
+            ];
+            let rows = parts.into_iter().map(|(name, figures)| figures.row(name));
+            [header.map(String::from)].into_iter().chain(rows).collect::<Vec<_>>()
+        };
+        let tables =
+            [table("kind", self.by_kind().collect()), table("file", self.by_file().collect())];
+        tables.into_iter().filter(|table| table.len() > 2).collect()
+    }
+
+    /// The results as JSON.
+    pub fn summary(&self) -> Map<String, Value> {
+        let named = |key: &'static str| {
+            move |(name, figures): (String, Figures)| {
+                Value::Object(
+                    [(key.into(), name.into())].into_iter().chain(figures.summary()).collect(),
+                )
+            }
+        };
+        let overall = self.overall();
+        let parts = json!({
+            "hours": self.hours(),
+            "kinds": self.by_kind().map(named("label")).collect::<Vec<_>>(),
+            "files": self.by_file().map(named("file")).collect::<Vec<_>>(),
+        });
+        let estimates = self.estimates(overall.counts);
+        estimates
+            .iter()
+            .flat_map(Estimate::entries)
+            .chain(overall.summary())
+            .chain(object(parts))
+            .collect()
+    }
+}

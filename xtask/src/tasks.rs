@@ -1,0 +1,176 @@
+//! sigdet's defaults beside the network peer, on tasks of annotated recordings.
+//!
+//! A task is a folder with `train` and `test` recordings, a CSV of marks beside each, and a
+//! `task.json` that gives the labels to find as `classes`. `benches/peers/tasks.py` scores both.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::Value;
+
+use crate::accuracy::entries;
+use crate::draws::Mean;
+use crate::programs::{Programs, arguments, number};
+
+#[derive(Args)]
+#[command(next_help_heading = "Tasks")]
+pub(crate) struct Settings {
+    /// The seeds to average sigdet over
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(2..))]
+    seeds: u64,
+    /// The networks that the peer averages, from one seed; 0 leaves it out
+    #[arg(long, default_value_t = 3)]
+    networks: u64,
+    /// Tasks whose mean is also given apart
+    #[arg(long, value_name = "NAME", num_args = 1..)]
+    apart: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    /// By midpoint and by overlap.
+    f1: [f64; 2],
+    /// Of training and of scanning.
+    seconds: [f64; 2],
+}
+
+impl Outcome {
+    fn new(scores: &Value, seconds: [f64; 2]) -> Result<Self> {
+        Ok(Self { f1: [number(scores, "f1")?, number(scores, "overlap_f1")?], seconds })
+    }
+
+    fn mean(all: &[Self]) -> Self {
+        let mean =
+            |value: &dyn Fn(&Self) -> f64| all.iter().map(value).sum::<f64>() / all.len() as f64;
+        Self {
+            f1: [0, 1].map(|by| mean(&|own| own.f1[by])),
+            seconds: [0, 1].map(|job| mean(&|own| own.seconds[job])),
+        }
+    }
+}
+
+struct Row {
+    is_apart: bool,
+    /// For each seed.
+    ours: Vec<Outcome>,
+    peer: Option<Outcome>,
+}
+
+pub(crate) fn run(tasks: &[PathBuf], settings: &Settings, programs: &Programs) -> Result<()> {
+    println!(
+        "| task | method | F1 | by overlap | lowest F1 | peer | by overlap | training | scanning |"
+    );
+    println!("{}|", "| --- ".repeat(9));
+    let mut rows = Vec::new();
+    for task in tasks {
+        let name = task.file_name().unwrap_or_default();
+        let runs = (0..settings.seeds).map(|seed| ours(task, seed, programs));
+        let (mut methods, ours): (Vec<String>, Vec<Outcome>) = runs.collect::<Result<_>>()?;
+        methods.sort();
+        methods.dedup();
+        let peer =
+            (settings.networks > 0).then(|| peer(task, settings.networks, programs)).transpose()?;
+        let (mean, lowest) =
+            (Outcome::mean(&ours), ours.iter().map(|own| own.f1[0]).fold(1.0, f64::min));
+        let [f1, overlap] = mean.f1;
+        println!(
+            "| {} | {} | {f1:.2} | {overlap:.2} | {lowest:.2} | {} |",
+            name.display(),
+            methods.join(", "),
+            beside(mean, peer)
+        );
+        rows.push(Row { is_apart: settings.apart.iter().any(|apart| apart == name), ours, peer });
+    }
+    summarise("all", &rows.iter().collect::<Vec<_>>());
+    let (apart, rest): (Vec<&Row>, Vec<&Row>) = rows.iter().partition(|row| row.is_apart);
+    if !apart.is_empty() && !rest.is_empty() {
+        summarise("apart", &apart);
+        summarise("the rest", &rest);
+    }
+    Ok(())
+}
+
+/// The peer's F1s, and our seconds with how many times longer it took.
+fn beside(ours: Outcome, peer: Option<Outcome>) -> String {
+    let speed = |job: usize| {
+        let ratio = peer.map(|peer| format!(", {:.1}x", peer.seconds[job] / ours.seconds[job]));
+        format!("{:.2} s{}", ours.seconds[job], ratio.unwrap_or_default())
+    };
+    let [f1, overlap] =
+        [0, 1].map(|by| peer.map_or(String::new(), |peer| format!("{:.3}", peer.f1[by])));
+    format!("{f1} | {overlap} | {} | {}", speed(0), speed(1))
+}
+
+/// The mean over some tasks, with its 95% interval over the seeds.
+fn summarise(name: &str, rows: &[&Row]) {
+    let of_seed =
+        |seed: usize| Outcome::mean(&rows.iter().map(|row| row.ours[seed]).collect::<Vec<_>>());
+    let seeds: Vec<Outcome> = (0..rows[0].ours.len()).map(of_seed).collect();
+    let [f1, overlap] = [0, 1].map(|by| Mean::of(&seeds, |seed| seed.f1[by]));
+    let peer =
+        rows.iter().map(|row| row.peer).collect::<Option<Vec<_>>>().map(|all| Outcome::mean(&all));
+    println!(
+        "| **{name}** ({}) | | {f1} | {overlap} | | {} |",
+        rows.len(),
+        beside(Outcome::mean(&seeds), peer)
+    );
+}
+
+fn recordings(folder: &Path) -> Result<Vec<OsString>> {
+    let is_recording =
+        |path: &PathBuf| path.extension().is_some_and(|ending| ending == "wav" || ending == "flac");
+    Ok(entries(folder)?.into_iter().filter(is_recording).map(Into::into).collect())
+}
+
+/// The method that was chosen, and how it did. A refusal finds nothing.
+fn ours(task: &Path, seed: u64, programs: &Programs) -> Result<(String, Outcome)> {
+    let settings: Value = serde_json::from_slice(&std::fs::read(task.join("task.json"))?)?;
+    let folder = tempfile::tempdir()?;
+    let [model, events] =
+        ["model.json", "events.csv"].map(|name| folder.path().join(name).into_os_string());
+
+    let marked = recordings(&task.join("train"))?;
+    let mut train: Vec<OsString> =
+        vec!["train".into(), "-o".into(), model.clone(), format!("--seed={seed}").into()];
+    for label in settings["classes"].as_array().into_iter().flatten() {
+        train.push(format!("--label={}", label.as_str().context("a class is text")?).into());
+    }
+    train.extend((settings["iq"] == true).then(|| "--iq".into()));
+    train.extend(marked.iter().cloned().chain(["--events".into()]));
+    train.extend(marked.iter().map(|path| Path::new(path).with_extension("csv").into()));
+    let scan =
+        [vec!["scan".into(), model, "-o".into(), events.clone()], recordings(&task.join("test"))?]
+            .concat();
+
+    let timed = |command: &[OsString]| -> Result<(Value, f64)> {
+        let (command, start): (Vec<&OsStr>, _) =
+            (command.iter().map(AsRef::as_ref).collect(), Instant::now());
+        Ok((programs.sigdet(&command)?, start.elapsed().as_secs_f64()))
+    };
+    let (trained, training) = match timed(&train) {
+        Ok(done) => done,
+        Err(refusal) => {
+            eprintln!("{refusal}");
+            return Ok(("refused".into(), Outcome::default()));
+        }
+    };
+    let scanning = timed(&scan)?.1;
+    let scores = programs.script("peers/tasks.py", arguments![task, events])?;
+    let method = trained["method"].as_str().unwrap_or_default().into();
+    Ok((method, Outcome::new(&scores[0], [training, scanning])?))
+}
+
+/// The peer trains and scans in one process. As a command, each job would bear the cost of starting.
+fn peer(task: &Path, networks: u64, programs: &Programs) -> Result<Outcome> {
+    let start = Instant::now();
+    let lines = programs
+        .script("peers/network_peer.py", arguments![task, "--networks", networks.to_string()])?;
+    let (whole, line) = (start.elapsed().as_secs_f64(), &lines[0]);
+    Outcome::new(
+        line,
+        [whole - number(line, "scan_seconds")?, whole - number(line, "fit_seconds")?],
+    )
+}

@@ -12,7 +12,14 @@ from ._native import Model
 from ._types import Annotated, ChannelEvents, Inputs
 
 EVENT = np.dtype(
-    [("file", "O"), ("channel", "O"), ("start", "f8"), ("end", "f8"), ("score", "f8"), ("label", "O")]
+    [
+        ("file", "O"),
+        ("channel", "O"),
+        ("start", "f8"),
+        ("end", "f8"),
+        ("score", "f8"),
+        ("label", "O"),
+    ]
 )
 
 
@@ -51,7 +58,9 @@ def _marks(events: Any) -> tuple[Any, list[str]]:
         return events, []
     if not {"start", "end"} <= set(columns):
         raise ValueError("a table of events needs the columns start and end")
-    numbers = ["start", "end", "low", "high"] if {"low", "high"} <= set(columns) else ["start", "end"]
+    numbers = (
+        ["start", "end", "low", "high"] if {"low", "high"} <= set(columns) else ["start", "end"]
+    )
     labels = [str(label) for label in events["label"]] if "label" in columns else []
     return np.column_stack([events[name] for name in numbers]), labels
 

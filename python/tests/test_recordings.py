@@ -47,7 +47,9 @@ def test_several_kinds_in_several_channels_agree_with_the_command_line(command, 
         random = np.random.default_rng(seed)
         samples, starts = random.standard_normal((40 * RATE, 3)), 0.4 + 0.65 * np.arange(60)
         for index, start in enumerate(starts):
-            samples[int(start * RATE) :][: RATE // 10, index % 3] += 3 * np.sin(np.arange(RATE // 10))
+            samples[int(start * RATE) :][: RATE // 10, index % 3] += 3 * np.sin(
+                np.arange(RATE // 10)
+            )
         labels = ["left", "right", "other"] * 20
         return samples, pd.DataFrame({"start": starts, "end": starts + 0.1, "label": labels})
 
@@ -71,7 +73,9 @@ def test_several_kinds_in_several_channels_agree_with_the_command_line(command, 
 
 
 def test_a_model_from_integers_finds_the_same_events_in_scaled_sound():
-    detector = Detector(rate=RATE).fit_recording((3000 * SAMPLES / SAMPLES.max()).astype("i2"), EVENTS)
+    detector = Detector(rate=RATE).fit_recording(
+        (3000 * SAMPLES / SAMPLES.max()).astype("i2"), EVENTS
+    )
     found = detector.scan(1e-4 * NEW_SAMPLES)
     np.testing.assert_allclose(found[["start", "end"]].tolist(), NEW_EVENTS, atol=0.03)
 

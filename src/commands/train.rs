@@ -78,7 +78,7 @@ struct MethodSettings {
 #[derive(Args)]
 #[command(next_help_heading = "Preparing recordings")]
 struct Preparing {
-    /// The length of a window, and of an event that is marked by a point [default: from the annotations]
+    /// The length of a window, and of a point's event [default: from the annotations]
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     window: Option<f64>,
     /// The band to keep, in hertz [default: from the annotations]

@@ -105,7 +105,10 @@ fn one_model_finds_several_kinds_and_remembers_their_labels() {
         .unwrap();
         desk.write(&format!("{name}.csv"), marks);
     }
-    let trained = desk.json("train train.wav --events train.csv --label =low --label high -o model.json --report train.html");
+    let trained = desk.json(
+        "train train.wav --events train.csv --label =low --label high -o model.json \
+         --report train.html",
+    );
     assert!(trained["kinds"][0]["label"] == "=low" && trained["kinds"][1]["threshold"].is_number());
     let events = desk.text("scan model.json test.wav --report scan.html");
     assert_eq!([",'=low\n", ",high\n"].map(|label| events.matches(label).count()), [28, 28]);

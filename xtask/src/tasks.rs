@@ -163,7 +163,8 @@ fn ours(task: &Path, seed: u64, programs: &Programs) -> Result<(String, Outcome)
     Ok((method, Outcome::new(&scores[0], [training, scanning])?))
 }
 
-/// The peer trains and scans in one process. As a command, each job would bear the cost of starting.
+/// The peer trains and scans in one process. As a command, each job would bear the cost of
+/// starting.
 fn peer(task: &Path, networks: u64, programs: &Programs) -> Result<Outcome> {
     let start = Instant::now();
     let lines = programs

@@ -9,7 +9,8 @@ use crate::frames::ceilings;
 use crate::layers::{Activations, Layers};
 use crate::{Clip, Frames, Framing, Malformed, Scaling};
 
-/// For each kind to detect: the odds of a centre, the way to it, the log length, and of being inside.
+/// For each kind to detect: the odds of a centre, the way to it, the log length, and of being
+/// inside.
 pub(crate) const OUTPUTS: usize = 4;
 /// The layers see about four events on each side. One more doubling did no better on real tasks.
 const DEPTH: usize = 5;

@@ -49,9 +49,10 @@ impl fmt::Display for Promise {
             ),
             Self::PerHour { rate, confidence, hours } => write!(
                 formatter,
-                "With {}% confidence, a scan gives at most {rate} false alarms an hour in what \
-                 it reads together. This assumes a stationary background like the {hours:.3} hours that set \
-                 the threshold, which training did not see, and alarms that do not cluster.",
+                "With {}% confidence, a scan gives at most {rate} false alarms an hour in the \
+                 channels that it reads together. This assumes a stationary background like the \
+                 {hours:.3} hours that set the threshold, which training did not see, and alarms \
+                 that do not cluster.",
                 percent(confidence)
             ),
         }

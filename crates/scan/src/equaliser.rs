@@ -220,7 +220,8 @@ impl Equaliser {
         })
     }
 
-    /// The filter among these backgrounds. The `nearest` suffice for the level, as all their bins tell it.
+    /// The filter among these backgrounds. The `nearest` suffice for the level, as all their bins
+    /// tell it.
     fn gains(&self, backgrounds: &[Background], nearest: &[Background]) -> Gains {
         let each = backgrounds.iter().map(|background| &background.powers[..]);
         let mut powers = SortedColumns::new(each, self.passes.len()).quantiles(LEVEL_OF_BLOCKS);
@@ -258,7 +259,8 @@ impl Equaliser {
         }
     }
 
-    /// The long transform of a filter that is one segment long, has these gains, and delays by half.
+    /// The long transform of a filter that is one segment long, has these gains, and delays by
+    /// half.
     fn response(&self, gains: &[f64]) -> Vec<Complex64> {
         let (parts, half) = (self.field.values_per_sample(), self.segment / 2);
         let scale = 1.0 / (self.segment * FILTER_SEGMENTS * self.segment) as f64;

@@ -33,8 +33,8 @@ impl GapRules {
     /// No rule.
     pub const NONE: Self = Self { dropout: None, spikes: false, is_cautious: false };
 
-    /// Those of the rules that spare these events, each given with its surroundings. Clicks look like
-    /// spikes, and the silence between gated sounds like dropouts.
+    /// Those of the rules that spare these events, each given with its surroundings. Clicks look
+    /// like spikes, and the silence between gated sounds like dropouts.
     pub fn sparing(self, events: &[&[f64]], field: Field, window_samples: f64) -> Self {
         let is_rare = |rules: Self| {
             let is_struck =

@@ -15,6 +15,7 @@ mod limiter;
 mod matching;
 mod mixed;
 mod peaks;
+mod prepared;
 mod resample;
 mod scanner;
 mod spans;
@@ -25,10 +26,11 @@ mod windows;
 pub use band::{Band, informative_band, leaks};
 pub use coverage::Coverage;
 pub use equaliser::{Adaptation, Equalising};
-pub use front_end::{FrontEnd, Prepared, Processed};
+pub use front_end::FrontEnd;
 pub use gaps::GapRules;
 pub use matching::{Criterion, match_events};
 pub use mixed::Mixed;
+pub use prepared::{Prepared, Processed};
 pub use scanner::Scanner;
 pub use spans::decode;
 pub use stream::Stream;
@@ -52,7 +54,8 @@ pub enum Error {
     )]
     WrongField { expected: Field, found: Field },
     #[error(
-        "the model reads {expected} channel{} together, but was given {found}; --channel picks them",
+        "the model reads {expected} channel{} together, but was given {found}; --channel picks \
+         them",
         if *.expected == 1 { "" } else { "s" }
     )]
     WrongChannels { expected: usize, found: usize },

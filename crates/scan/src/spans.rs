@@ -9,6 +9,8 @@ use crate::{Coverage, Error, FrontEnd, Prepared};
 
 /// The frames in a block, unless its events are so long that it needs more.
 const BLOCK: usize = 8192;
+/// With more channels than this, blocks are shorter, to take no more memory.
+const FEW_CHANNELS: usize = 16;
 /// The weight of each neighbour in a frame's score, which keeps one event from having two peaks.
 const SMOOTHING: f32 = 0.22;
 /// Past this many frames, an event's ends are too far from its centre to be told from there.
@@ -105,8 +107,8 @@ impl Finder for Spans<'_> {
         sample_count.div_ceil(self.proposer.hop() as u64)
     }
 
-    fn block(&self, _front_end: &FrontEnd) -> usize {
-        BLOCK.max(4 * self.proposer.longest())
+    fn block(&self, front_end: &FrontEnd) -> usize {
+        (BLOCK / front_end.channels.div_ceil(FEW_CHANNELS)).max(4 * self.proposer.longest())
     }
 
     fn context(&self, steps: Range<u64>) -> Range<i64> {

@@ -75,7 +75,8 @@ pub enum Error {
     )]
     TooFewEvents { count: usize, label: String },
     #[error(
-        "recording {recording} has {found} channels, but the first has {expected}; --channel picks the same ones from each"
+        "recording {recording} has {found} channels, but the first has {expected}; --channel \
+         picks the same ones from each"
     )]
     UnlikeChannels { recording: usize, found: usize, expected: usize },
     #[error(

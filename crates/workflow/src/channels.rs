@@ -128,7 +128,8 @@ impl Reading {
         let Some(model) = model.filter(|model| model.front_end.channels == 1) else {
             if chosen.is_none() && indices.len() < opened.count() {
                 let note = format!(
-                    "reading {} of its {} channels, as the others differ in rate from the first; --channel picks others",
+                    "reading {} of its {} channels, as the others differ in rate from the first; \
+                     --channel picks others",
                     indices.len(),
                     opened.count()
                 );

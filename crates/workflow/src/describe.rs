@@ -78,7 +78,10 @@ pub fn model_summary(model: &Model) -> Map<String, Value> {
         }
     };
     let (hop, spacing) = hop_and_spacing(model);
-    let kind = |Class { label, threshold, duration, band }: &Class| json!({"label": label, "threshold": finite_or_text(*threshold), "duration": duration, "band": band});
+    let kind = |Class { label, threshold, duration, band }: &Class| {
+        let threshold = finite_or_text(*threshold);
+        json!({"label": label, "threshold": threshold, "duration": duration, "band": band})
+    };
     let mut summary = object(json!({
         "method": model.method.to_string(),
         "threshold": finite_or_text(model.threshold()),

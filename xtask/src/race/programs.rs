@@ -14,7 +14,8 @@ use crate::programs::{arguments, number};
 
 const RATE: u32 = 8000;
 
-/// Random filters behind the search for gaps and the baseline, with a threshold chosen as the peer chooses its own.
+/// Random filters behind the search for gaps and the baseline, with a threshold chosen as the peer
+/// chooses its own.
 fn filter_model(rank: usize, taps: usize, samples: &[f64]) -> Result<Model> {
     let mut random = Random::new(0, 1);
     let filter = |_| Filter {

@@ -98,7 +98,8 @@ impl<R: Read> RawStream<R> {
     }
 
     /// Waits for one sample of every channel, and puts them and any others that have arrived at
-    /// the start of `values`, in their order. Returns the number of values, which is zero at the end.
+    /// the start of `values`, in their order. Returns the number of values, which is zero at the
+    /// end.
     pub fn read(&mut self, values: &mut [f64]) -> Result<usize, Error> {
         self.read_frames(values).map_err(|fault| fault.in_file(name()))
     }

@@ -96,7 +96,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// The frames about `middle` at some pace, with one event twice if that is given. It marks them.
+    /// The frames about `middle` at some pace, with one event twice if that is given. It marks
+    /// them.
     fn stretched(
         &self,
         clip: usize,

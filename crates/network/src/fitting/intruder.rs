@@ -1,6 +1,7 @@
 //! Made-up sounds and faults that are not events.
 //!
-//! Without them, a network that was trained in a plain background takes anything at all for an event.
+//! Without them, a network that was trained in a plain background takes anything at all for an
+//! event.
 
 use sigdet_core::Random;
 use sigdet_numeric::dot;

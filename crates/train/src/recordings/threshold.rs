@@ -1,4 +1,5 @@
-//! The threshold with the best F1 on held-out peaks, each given as its score and whether it is right.
+//! The threshold with the best F1 on held-out peaks, each given as its score and whether it is
+//! right.
 //!
 //! Scores are blurred first, as another day would move them. That puts the threshold well inside
 //! a range of those that do about equally well.

@@ -201,5 +201,8 @@ fn events_under_a_rumble_a_thousand_times_larger_are_found() {
     assert_eq!(scene.errors(&scan(&training.model, &record(2), 2048.0)), (0, 0));
     // Every candidate is judged on the same marks.
     assert!(training.standings.len() == 3);
-    assert!(training.standings.iter().all(|own| matches!(own.merit, Merit::Events { .. }) && own.errors.signal_count() == 12));
+    for standing in &training.standings {
+        assert!(matches!(standing.merit, Merit::Events { .. }));
+        assert_eq!(standing.errors.signal_count(), 12);
+    }
 }

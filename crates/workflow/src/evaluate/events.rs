@@ -203,7 +203,8 @@ impl RecordingEvaluation {
         facts
     }
 
-    /// A table of the kinds and one of the files, where there are several. Each starts with its header.
+    /// A table of the kinds and one of the files, where there are several. Each starts with its
+    /// header.
     pub fn tables(&self) -> Vec<Vec<[String; 8]>> {
         let table = |heading: &str, parts: Vec<(String, Figures)>| {
             let header = [

@@ -10,7 +10,8 @@ use crate::recordings::cutting::{cut, spread_places};
 use crate::recordings::geometry::Geometry;
 use crate::{Error, Options};
 
-/// `auto` leaves out windows with more values than this. They cannot be learned from a few examples.
+/// `auto` leaves out windows with more values than this. They cannot be learned from a few
+/// examples.
 const WIDEST_FOR_AUTO: usize = 2048;
 /// A window with no more samples than this is not worth decimating.
 const SHORT_WINDOW: f64 = 256.0;

@@ -22,8 +22,8 @@ use crate::{Error, Options};
 const EVENT_WINDOWS: usize = 400;
 const BACKGROUND_WINDOWS: usize = 400;
 const MISTAKES: usize = 300;
-/// The quantile of the events' power that a kernel machine's input is limited to, and the least such
-/// limit, which the background of unit power stays under.
+/// The quantile of the events' power that a kernel machine's input is limited to, and the least
+/// such limit, which the background of unit power stays under.
 const LOUDER_EVENTS: f64 = 0.9;
 const LEAST_CEILING: f64 = 3.0;
 /// The least spacing of peaks, as a share of an event. Events end to end then both count.
@@ -109,7 +109,8 @@ impl<'a> Trainer<'a> {
     fn examples(&self, candidate: &dyn Candidate, class: usize) -> Result<Vec<Example>, Error> {
         let Geometry { window, ref durations, .. } = self.corpus.geometry;
         let mut random = Random::new(self.options.seed, 1);
-        // Windows clear of every event are the best background. Dense events leave only partial ones.
+        // Windows clear of every event are the best background. Dense events leave only partial
+        // ones.
         let is_enough = |times: &Vec<Spans>| {
             times.iter().map(Spans::seconds).sum::<f64>() > 10.0 * durations[class]
         };

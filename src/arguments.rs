@@ -132,8 +132,7 @@ impl Annotated {
                 events.len()
             ));
         }
-        let events =
-            events.into_iter().map(Marks::File).chain(std::iter::repeat(Marks::Rows(Vec::new())));
+        let events = events.into_iter().map(Marks::File).chain(std::iter::repeat(Marks::None));
         let files = inputs.into_iter().chain(self.noise).map(Signal::File).zip(events).collect();
         (
             Recordings(files),
@@ -144,10 +143,10 @@ impl Annotated {
 
 /// The one table of windows, unless the inputs are annotated recordings.
 pub(crate) fn table_among<'a>(inputs: &'a Recordings<'_>) -> Option<&'a Path> {
-    if let [(_, Marks::Rows(_)), _, ..] = &inputs.0[..] {
-        wrong_call("give one table of windows, or recordings with --events");
+    match inputs.unmarked_files()?[..] {
+        [table] => Some(table),
+        _ => wrong_call("give one table of windows, or recordings with --events"),
     }
-    inputs.lone_file()
 }
 
 #[derive(Args)]

@@ -22,10 +22,11 @@ impl Printing {
     pub(crate) fn print(
         &self,
         terminal: &Terminal,
-        summary: Map<String, Value>,
+        mut summary: Map<String, Value>,
         text: &str,
     ) -> Result<(), Error> {
-        terminal.clear();
+        summary.insert("notes".into(), terminal.notes.summary());
+        terminal.settle();
         let output = if self.json { &format!("{}\n", Value::Object(summary)) } else { text };
         Ok(stdout().write_all(output.as_bytes())?)
     }

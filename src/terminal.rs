@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 use std::io::{Write, stderr};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use sigdet_core::{Cancelled, Monitor};
-use sigdet_workflow::Listener;
+use sigdet_core::{Cancelled, Monitor, Note};
+use sigdet_workflow::{Listener, Notes};
 
 /// Work that ends sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -15,15 +16,25 @@ const PATIENCE: Duration = Duration::from_millis(250);
 pub(crate) struct Terminal {
     started: Instant,
     bar: Mutex<Option<ProgressBar>>,
+    /// They wait for the end of the job, so that each kind is said once.
+    pub(crate) notes: Notes,
 }
 
 impl Terminal {
     pub(crate) fn new() -> Self {
-        Self { started: Instant::now(), bar: Mutex::new(None) }
+        Self { started: Instant::now(), bar: Mutex::new(None), notes: Notes::default() }
     }
 
     pub(crate) fn error(&self, error: &dyn Display) {
+        self.settle();
         self.say("error", error);
+    }
+
+    /// Ends the showing of progress, and says the notes so far.
+    pub(crate) fn settle(&self) {
+        self.clear();
+        self.notes.grouped().iter().for_each(|note| self.say("note", note));
+        self.notes.take();
     }
 
     /// Takes the bar down, so that it does not run into other output.
@@ -38,7 +49,6 @@ impl Terminal {
     }
 
     fn say(&self, kind: &str, text: &dyn Display) {
-        self.clear();
         // With standard error closed, there is nobody left to tell.
         stderr().write_all(format!("{kind}: {text}\n").as_bytes()).ok();
     }
@@ -68,13 +78,13 @@ impl Monitor for Terminal {
 }
 
 impl Listener for Terminal {
-    fn note(&self, text: &str) {
-        self.say("note", &text);
+    fn note(&self, file: Option<&Path>, note: Note) {
+        self.notes.note(file, note);
     }
 }
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        self.clear();
+        self.settle();
     }
 }

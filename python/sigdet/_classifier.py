@@ -15,6 +15,7 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
+from ._recordings import unmasked
 from ._types import Flags, Floats
 
 
@@ -54,6 +55,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == self.n_features_in_:
                 return X
+        X = unmasked(X)
         rows = np.asarray(X)
         if rows.dtype.kind == "c" and self._is_plain(rows):
             validate_data(self, X, reset=fitting, skip_check_array=True)

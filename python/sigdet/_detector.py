@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._classifier import BinaryClassifier, two_classes
+from ._classifier import BinaryClassifier
+from ._labels import read_labels
 from ._native import Model, write_whole
-from ._recordings import event_table, is_path, listed, paired
-from ._types import Annotated, Floats, Inputs, Path, Reading
+from ._recordings import event_table, is_path, listed, paired, recording_of
+from ._types import Floats, Inputs, Path, Reading
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -21,11 +22,12 @@ if TYPE_CHECKING:
 class Detector(BinaryClassifier):
     """Learns a signal from examples, and holds a false-alarm rate.
 
-    The parameters are the options of `sigdet train`. Of two labels, the greater means signal.
+    The parameters are the options of `sigdet train`.
 
     Parameters
     ----------
     method : The kind of detector. "auto" takes the best on held-out data.
+    positive : The label that means signal, where that is not evident.
     pfa : The false-alarm rate to hold for each window. Without this or the next, the threshold
         minimises the error rate.
     false_alarms_per_hour : The rate to hold in a scan, for `fit_recording`.
@@ -46,11 +48,14 @@ class Detector(BinaryClassifier):
 
     _takes_complex = True
     _model: Model
+    _signal_is_last = True
+    _flaw: str | None = None
 
     def __init__(
         self,
         method: str = "auto",
         *,
+        positive: object = None,
         pfa: float | None = None,
         false_alarms_per_hour: float | None = None,
         confidence: float = 0.95,
@@ -69,6 +74,7 @@ class Detector(BinaryClassifier):
         threads: int | None = None,
     ) -> None:
         self.method = method
+        self.positive = positive
         self.pfa = pfa
         self.false_alarms_per_hour = false_alarms_per_hour
         self.confidence = confidence
@@ -87,12 +93,16 @@ class Detector(BinaryClassifier):
         self.threads = threads
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learns from a real or complex window in each row. A group is validated as a whole."""
+        """Learns from a real or complex window in each row.
+
+        A group is validated as a whole, and a promise is then for a new group. A model that is no
+        better than chance gives a warning here, so that a search can go on, and cannot be saved.
+        """
         windows = self._rows(X, fitting=True)
-        classes, labels = two_classes(y)
-        numbers = None if groups is None else _numbered(groups)
-        self._model = Model.train(windows, labels, numbers, self, self._known(), self.threads)
-        self.classes_ = classes
+        classes, signal_is_last, labels = read_labels(y, self.positive)
+        model = Model.train(windows, labels, _numbered(groups), self, self._known(), self.threads)
+        self._model, self._flaw = model, model.flaw
+        self.classes_, self._signal_is_last = classes, signal_is_last
         return self
 
     def fit_recording(
@@ -101,13 +111,12 @@ class Detector(BinaryClassifier):
         """Learns from a recording and its events, or from a list of each.
 
         A recording is a file, or an array with a row for each sample and a column for each channel.
-        Its events are an annotation file, rows of (start, end) seconds, or a table with those
-        columns and perhaps `label`, `low` and `high`. `noise` is recordings of background alone.
+        Its events are an annotation file, a table with the columns of one, or rows of (start, end)
+        seconds. `noise` is recordings of background alone.
         The other keywords are `rate`, `channel`, `iq`, `label` and `variable`. A list of labels
         gives one model of several kinds.
         """
         pairs = paired(recordings, events) + paired(noise, None)
-        reading.setdefault("rate", self.rate)
         model = Model.train_on_recordings(pairs, reading, self, self._known(), self.threads)
         return self._adopt(model)
 
@@ -117,8 +126,14 @@ class Detector(BinaryClassifier):
         return self._model.score(windows, self.threads)
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The score of each window, less the threshold."""
-        return self.score_samples(X) - self._model.threshold
+        """The score less the threshold, with the sign that is positive for `classes_[1]`."""
+        margin = self.score_samples(X) - self._model.threshold
+        # A score that equals the threshold is noise.
+        return (
+            margin
+            if self._signal_is_last
+            else np.nextafter(-margin, np.where(margin == 0, 1, -margin))
+        )
 
     def scan(
         self, recordings: Inputs, *, skip_failures: bool = False, **reading: Unpack[Reading]
@@ -135,22 +150,30 @@ class Detector(BinaryClassifier):
             return event_table(model, model.scan_files(each, reading, skip_failures, self.threads))
         if len(each) > 1:
             raise ValueError("scan takes one array, or any number of files")
-        reading.setdefault("rate", self.rate)
-        return event_table(model, model.scan_samples(each[0], reading, self.threads))
+        samples = recording_of(each[0], self._array_rate(reading))
+        return event_table(model, model.scan_samples(samples, reading, self.threads))
 
     def evaluate_recording(
         self, recordings: Inputs, events: Any, **reading: Unpack[Reading]
     ) -> dict[str, Any]:
         """Scans annotated recordings, and gives what `sigdet evaluate --json` prints."""
-        pairs = self._paired(recordings, events, reading)
+        pairs = paired(recordings, events, self._array_rate(reading))
         return dict(json.loads(self._fitted().evaluate_on_recordings(pairs, reading, self.threads)))
 
     def calibrate(
-        self, X: ArrayLike, *, pfa: float | None = None, confidence: float | None = None
+        self,
+        X: ArrayLike,
+        *,
+        groups: ArrayLike | None = None,
+        pfa: float | None = None,
+        confidence: float | None = None,
     ) -> Self:
-        """Sets a new threshold from unseen noise windows. By default it renews the promise."""
+        """Sets a new threshold from noise windows, less any that it was trained on.
+
+        By default it renews the promise. With groups, that is for a new group.
+        """
         noise = self._rows(X)
-        self._model = self._model.calibrate(noise, pfa, confidence, self.threads)
+        self._model = self._model.calibrate(noise, _numbered(groups), pfa, confidence, self.threads)
         return self
 
     def calibrate_recording(
@@ -162,8 +185,8 @@ class Detector(BinaryClassifier):
         confidence: float | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
-        """Sets a new threshold from unseen recordings, less any events, as `calibrate` does."""
-        pairs = self._paired(recordings, events, reading)
+        """Sets a new threshold from recordings, less any events, as `calibrate` does."""
+        pairs = paired(recordings, events, self._array_rate(reading))
         self._model = self._fitted().calibrate_on_recordings(
             pairs, reading, false_alarms_per_hour, confidence, self.threads
         )
@@ -186,6 +209,8 @@ class Detector(BinaryClassifier):
 
     def save(self, path: Path) -> None:
         """Writes the command line's model file, whole or not at all."""
+        if self._flaw:
+            raise ValueError(self._flaw)
         write_whole(path, self._fitted().to_json())
 
     @classmethod
@@ -225,20 +250,20 @@ class Detector(BinaryClassifier):
         """Takes a model that comes with no labels or column names."""
         self.__dict__.pop("feature_names_in_", None)
         self._model, self.classes_, self.n_features_in_ = model, np.array([0, 1]), model.length
+        self._signal_is_last, self._flaw = True, None
         return self
 
-    def _paired(self, recordings: Inputs, events: Any, reading: Reading) -> list[Annotated]:
-        """Each recording with its events. Arrays have the detector's rate unless one is given."""
-        pairs = paired(recordings, events)
-        if not all(is_path(recording) for recording, *_ in pairs):
-            reading.setdefault("rate", self.rate)
-        return pairs
+    def _array_rate(self, reading: Reading) -> float | None:
+        """Arrays have the detector's rate, unless another is given."""
+        return None if reading.get("rate") else self.rate
 
     def _known(self) -> tuple[ArrayLike | None, ArrayLike | None]:
         return self.signal, None if self.subspace is None else np.asarray(self.subspace).T
 
 
-def _numbered(groups: ArrayLike) -> list[int]:
+def _numbered(groups: ArrayLike | None) -> list[int] | None:
     """Numbers the groups in order of appearance, as the command line's reader does."""
+    if groups is None:
+        return None
     numbers: dict[object, int] = {}
     return [numbers.setdefault(group, len(numbers)) for group in np.ravel(groups).tolist()]

@@ -6,7 +6,17 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self
 
 from ._detector import Detector
-from ._types import Annotated, ChannelEvents, Complexes, Flags, Floats, Path, Reading
+from ._types import (
+    Annotated,
+    ChannelEvents,
+    Complexes,
+    Flags,
+    Floats,
+    Note,
+    Path,
+    Reading,
+    Recording,
+)
 
 _Threads: TypeAlias = int | None
 _Known: TypeAlias = tuple[ArrayLike | None, ArrayLike | None]
@@ -37,7 +47,12 @@ class Model:
         each: _Recordings, keywords: Reading, parameters: Detector, known: _Known, threads: _Threads
     ) -> Model: ...
     def calibrate(
-        self, noise: ArrayLike, pfa: float | None, confidence: float | None, threads: _Threads
+        self,
+        noise: ArrayLike,
+        groups: Sequence[int] | None,
+        pfa: float | None,
+        confidence: float | None,
+        threads: _Threads,
     ) -> Model: ...
     def calibrate_on_recordings(
         self,
@@ -52,16 +67,18 @@ class Model:
     ) -> str: ...
     def score(self, windows: ArrayLike, threads: _Threads) -> Floats: ...
     def scan_samples(
-        self, samples: ArrayLike, keywords: Reading, threads: _Threads
+        self, samples: Recording, keywords: Reading, threads: _Threads
     ) -> list[ChannelEvents]: ...
     def scan_files(
         self, paths: Sequence[Path], keywords: Reading, skip_failures: bool, threads: _Threads
     ) -> list[ChannelEvents]: ...
     def scan_stretch(
         self, path: Path, span: tuple[float, float], keywords: Reading, threads: _Threads
-    ) -> tuple[list[ChannelEvents], list[str]]: ...
+    ) -> tuple[list[ChannelEvents], list[Note]]: ...
     @property
     def threshold(self) -> float: ...
+    @property
+    def flaw(self) -> str | None: ...
     @property
     def kinds(self) -> list[tuple[str, float]]: ...
     @property
@@ -70,6 +87,8 @@ class Model:
     def report(self, threads: _Threads) -> str: ...
     def to_json(self) -> str: ...
 
+def warn_of(notes: Sequence[Note]) -> None: ...
+def signal_labels(labels: Sequence[str], positive: str | None) -> list[bool] | None: ...
 def write_whole(path: Path, text: str) -> None: ...
 def duration(path: Path, keywords: Reading) -> float: ...
 

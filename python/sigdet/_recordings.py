@@ -1,15 +1,17 @@
 """Recordings as users give them, and events as users get them."""
 
+import csv
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Number
 from os import PathLike
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._native import Model
-from ._types import Annotated, ChannelEvents, Inputs
+from ._types import Annotated, ChannelEvents, Inputs, Path, Recording, Text
 
 EVENT = np.dtype(
     [
@@ -32,37 +34,73 @@ def listed(recordings: Any) -> list[Any]:
     if isinstance(recordings, Iterator):
         return list(recordings)
     is_flat = isinstance(recordings, Iterable) and getattr(recordings, "ndim", 1) == 1
-    if is_path(recordings) or not is_flat or isinstance(next(iter(recordings), None), Number):
+    if is_path(recordings) or _is_trace(recordings) or not is_flat:
         return [recordings]
-    return list(recordings)
+    first = next(iter(recordings), None)
+    return [recordings] if isinstance(first, Number) or first is np.ma.masked else list(recordings)
 
 
-def paired(recordings: Inputs, events: Any) -> list[Annotated]:
-    """Each recording with its events, of which it may have none."""
+def recording_of(given: Any, array_rate: float | None) -> Recording:
+    """A file as it is, or samples with their rate. What is masked is missing."""
+    if is_path(given):
+        return cast(Path, given)
+    samples, rate = (
+        (given.data, given.stats.sampling_rate) if _is_trace(given) else (given, array_rate)
+    )
+    return unmasked(samples), rate
+
+
+def unmasked(values: Any) -> Any:
+    """NaN in place of whatever a masked array hides."""
+    if not np.ma.isMaskedArray(values):
+        return values
+    return np.ma.filled(values.astype(np.result_type(values, np.float64)), np.nan)
+
+
+def paired(recordings: Inputs, events: Any, array_rate: float | None = None) -> list[Annotated]:
+    """Each recording with its events, of which it may have none. One table may serve several."""
     each = listed(recordings)
-    if events is None:
-        events = [None] * len(each)
-    elif is_path(events) or (each and each[0] is recordings):
+    is_one = bool(each) and each[0] is recordings
+    if events is None or "file" in _columns(events):
+        events = [events] * len(each)
+    elif is_one or is_path(events) or _columns(events):
         events = [events]
     if len(events) != len(each):
         raise ValueError(f"there are {len(each)} recordings, but events for {len(events)}")
-    return [(recording, *_marks(marks)) for recording, marks in zip(each, events, strict=True)]
+    pairs = zip(each, events, strict=True)
+    return [(recording_of(given, array_rate), _marks(marks)) for given, marks in pairs]
 
 
-def _marks(events: Any) -> tuple[Any, list[str]]:
-    """A file or rows of numbers, and the labels of the rows if they have any."""
-    if events is None:
-        return (), []
-    columns = getattr(events, "columns", getattr(getattr(events, "dtype", None), "names", None))
-    if columns is None:
-        return events, []
-    if not {"start", "end"} <= set(columns):
-        raise ValueError("a table of events needs the columns start and end")
-    numbers = (
-        ["start", "end", "low", "high"] if {"low", "high"} <= set(columns) else ["start", "end"]
-    )
-    labels = [str(label) for label in events["label"]] if "label" in columns else []
-    return np.column_stack([events[name] for name in numbers]), labels
+def _is_trace(recording: Any) -> bool:
+    """Whether it is an ObsPy trace, which can be told without importing ObsPy."""
+    return hasattr(getattr(recording, "stats", None), "sampling_rate")
+
+
+def _columns(table: Any) -> list[Any]:
+    """The names of the columns of a data frame or a structured array."""
+    names = getattr(table, "columns", getattr(getattr(table, "dtype", None), "names", None))
+    # pandas numbers columns that have no names.
+    return [] if names is None or all(isinstance(name, int) for name in names) else list(names)
+
+
+def _marks(events: Any) -> Path | Text | None:
+    """A table becomes the text of a file, so that one reader decides what its columns mean."""
+    if events is None or is_path(events):
+        return cast(Path | None, events)
+    if header := _columns(events):
+        rows = list(zip(*(np.asarray(events[name]).tolist() for name in header), strict=True))
+    else:
+        times = np.asarray(events, np.float64)
+        if times.size > 0 and times.shape[1:] not in ((2,), (4,)):
+            raise ValueError(
+                "events must be rows of (start, end) in seconds, or of (start, end, low, high)"
+            )
+        header, rows = ["start", "end", "low", "high"][: max(times.shape[-1], 2)], times.tolist()
+    text = io.StringIO()
+    # NaN, which alone differs from itself, is pandas's empty cell.
+    cells = ([cell if cell == cell else "" for cell in row] for row in rows)
+    csv.writer(text).writerows([header, *cells])
+    return Text(text.getvalue())
 
 
 def event_table(model: Model, channels: Sequence[ChannelEvents]) -> NDArray[np.void]:

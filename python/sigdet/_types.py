@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import TypeAlias, TypedDict
+from typing import NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +13,22 @@ Flags: TypeAlias = NDArray[np.bool_]
 Path: TypeAlias = str | PathLike[str]
 Input: TypeAlias = Path | ArrayLike
 Inputs: TypeAlias = Input | Sequence[Input]
-# A recording, its events, and the labels of those if they are rows that have any.
-Annotated: TypeAlias = tuple[Input, Input, list[str]]
+# A file, or samples with their own rate if they have one.
+Recording: TypeAlias = Path | tuple[ArrayLike, float | None]
+# The file that a note is about, its kind and its text.
+Note: TypeAlias = tuple[Path | None, str, str]
 # A file, a channel, and a row of start, end, score and class for each event.
 ChannelEvents: TypeAlias = tuple[str, str, Floats]
+
+
+class Text(NamedTuple):
+    """What an annotation file would hold."""
+
+    csv: str
+
+
+# A recording, and its events if it has any.
+Annotated: TypeAlias = tuple[Recording, Path | Text | None]
 
 
 class Reading(TypedDict, total=False):

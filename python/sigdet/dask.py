@@ -13,10 +13,9 @@ from distributed import Client, Future, get_client
 from numpy.typing import NDArray
 
 from ._detector import Detector
-from ._native import Model, duration
-from ._notes import warn
+from ._native import Model, duration, warn_of
 from ._recordings import event_table, listed
-from ._types import ChannelEvents, Path, Reading
+from ._types import ChannelEvents, Note, Path, Reading
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -56,6 +55,7 @@ def scan(
     durations = client.gather(client.map(_duration, files, reading=reading, pure=False))
     tasks = [submit(file, seconds) for file, seconds in zip(files, durations, strict=True)]
     channels: list[ChannelEvents] = []
+    all_notes: list[Note] = []
     for stretches in tasks:
         try:
             events, notes = zip(*client.gather(stretches), strict=True)
@@ -63,10 +63,10 @@ def scan(
             if not skip_failures:
                 client.cancel([task for stretches in tasks for task in stretches])
                 raise
-            events, notes = (), ([str(failure)],)
+            events, notes = (), ([(None, "failure", str(failure))],)
         channels += [part for channel in zip(*events, strict=True) for part in channel]
-        for note in dict.fromkeys(note for each in notes for note in each):
-            warn(note)
+        all_notes += [note for each in notes for note in each]
+    warn_of(all_notes)
     return event_table(detector._fitted(), channels)
 
 
@@ -84,5 +84,5 @@ def _duration(file: str, reading: Reading) -> float:
 
 def _scan_stretch(
     model: Model, file: str, span: tuple[float, float], reading: Reading, threads: int
-) -> tuple[list[ChannelEvents], list[str]]:
+) -> tuple[list[ChannelEvents], list[Note]]:
     return model.scan_stretch(file, span, reading, threads)

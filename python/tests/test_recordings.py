@@ -105,15 +105,16 @@ def test_calibration_promises_an_hourly_rate(scanner):
     ("recordings", "events", "message"),
     [
         (SAMPLES, EVENTS.T, "rows of"),
-        (SAMPLES, EVENTS + 100, "within their recording"),
-        (SAMPLES, EVENTS * np.nan, "within their recording"),
-        (SAMPLES, pd.DataFrame(EVENTS), "columns start and end"),
+        (SAMPLES, EVENTS + 100, "0 usable events"),
+        (SAMPLES, EVENTS * [1, np.nan], "events: line 2"),
+        (SAMPLES, pd.DataFrame(EVENTS, columns=["a", "b"]), "no column gives the times"),
         (SAMPLES.reshape(2, -1), EVENTS, "a row for each sample"),
         (SAMPLES.reshape(-1, 2, 2), EVENTS, "a row for each sample"),
         ([SAMPLES, NOISE], [EVENTS], "2 recordings, but events for 1"),
         ([], [], "no recordings"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::sigdet.SigdetWarning")
 def test_bad_recordings_are_refused(recordings, events, message):
     with pytest.raises(ValueError, match=message):
         Detector(rate=RATE).fit_recording(recordings, events)

@@ -105,7 +105,7 @@ def test_a_note_is_a_warning_at_the_line_of_the_call():
     [
         ({"method": "magic"}, "not one of auto"),
         ({"pfa": 2}, "pfa: 2 is not a probability"),
-        ({"pfa": 1e-4}, "add noise windows, raise `pfa`, or"),
+        ({"pfa": 1e-4}, "raise `pfa`, or add noise windows"),
         ({"pfa": 0.1, "false_alarms_per_hour": 1}, "not both"),
         ({"sigma": float("nan")}, "`sigma` is NaN"),
         ({"signal": [1, 2]}, "`signal` has 2 real samples"),

@@ -14,7 +14,7 @@ use crate::terminal::Terminal;
 pub(crate) struct Calibrate {
     /// The model file
     model: PathBuf,
-    /// Noise that training did not see: a table of windows, or recordings, less any --events
+    /// Tables of noise windows, or recordings less any --events; what training saw is left out
     #[arg(value_name = "NOISE", required = true)]
     inputs: Vec<PathBuf>,
     /// The model file to write
@@ -38,7 +38,7 @@ impl Calibrate {
             rule: self.promise.rule(),
             confidence: self.promise.confidence,
         };
-        let model = job.run(&load_model(&self.model)?, &noise, terminal)?;
+        let model = job.on_files(&load_model(&self.model)?, &noise, terminal)?;
         outputs.write_bytes(&self.output, model.to_json())?;
         outputs.commit()?;
         self.printing.print(terminal, model_summary(&model), &printing::model(&model))

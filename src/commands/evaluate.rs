@@ -30,13 +30,14 @@ impl Evaluate {
         let mut outputs =
             Outputs::check(report.as_slice(), &[inputs.paths(), vec![&self.model]].concat())?;
         let model = load_model(&self.model)?;
+        let notes = || terminal.notes.grouped();
         let (summary, text, page) = if let Some(table) = table_among(&inputs) {
             let results = WindowEvaluation::run(&model, table, &reading, terminal)?;
             (
                 results.summary(),
                 printing::facts(results.facts()),
                 report.map(|_| {
-                    reports::window_evaluation(&model, &table.to_string_lossy(), &results)
+                    reports::window_evaluation(&model, &table.to_string_lossy(), &results, &notes())
                 }),
             )
         } else {
@@ -45,7 +46,7 @@ impl Evaluate {
             (
                 results.summary(),
                 tables.collect::<String>() + &printing::facts(results.facts()),
-                report.map(|_| reports::recording_evaluation(&model, &results, &reading)),
+                report.map(|_| reports::recording_evaluation(&model, &results, &reading, &notes())),
             )
         };
         if let Some((report, page)) = report.zip(page) {

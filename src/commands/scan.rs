@@ -2,13 +2,12 @@ use std::io::{BufWriter, Write, stdin, stdout};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::json;
 use sigdet_io::{EventFormat, EventWriter, RawFormat, RawStream};
 use sigdet_pipeline::Model;
 use sigdet_report::number;
 use sigdet_workflow::{
-    ChannelScan, Error, Outputs, ScanOutcome, load_model, reports, scan_files, scan_stream,
-    write_events,
+    ChannelScan, Error, Journal, Outputs, ScanOutcome, load_model, reports, scan_files,
+    scan_stream, write_events,
 };
 
 use crate::arguments::{RecordingOptions, VariableOption, one_of, wrong_call};
@@ -75,7 +74,9 @@ impl Scan {
         }
         let model = load_model(&self.model)?;
 
-        let mut outcome = if let Some(raw) = self.raw {
+        let journal = output.map_or(Ok(None), |output| Journal::open(output, &model, &reading))?;
+
+        let outcome = if let Some(raw) = self.raw {
             let live: Box<dyn Write> =
                 if self.printing.json { Box::new(std::io::sink()) } else { Box::new(stdout()) };
             let (input, live) = (
@@ -85,11 +86,10 @@ impl Scan {
             let keep = output.or(self.report.as_deref()).is_some();
             scan_stream(&model, input, &reading, live, keep, terminal)?.into()
         } else {
-            scan_files(&model, &self.recordings, &reading, output, terminal)?
+            scan_files(&model, &self.recordings, &reading, journal.as_ref(), terminal)?
         };
         terminal.clear();
         if outcome.scans.is_empty() {
-            outcome.close_journal()?;
             return failures(outcome, self.recordings.len(), terminal);
         }
         let write = |file: &mut dyn Write| write_all(&model, &outcome.scans, file, self.format);
@@ -99,10 +99,13 @@ impl Scan {
             None => {}
         }
         if let Some(report) = &self.report {
-            outputs.write_bytes(report, reports::scan(&model, &outcome, &reading)?)?;
+            outputs.write_bytes(
+                report,
+                reports::scan(&model, &outcome, &reading, &terminal.notes.grouped())?,
+            )?;
         }
         outputs.commit()?;
-        outcome.close_journal()?;
+        journal.filter(|_| !outcome.lacks_files).map_or(Ok(()), Journal::finish)?;
 
         let printed = if output.is_some() && (self.printing.json || !is_stream) {
             summarise(&outcome, &self.printing, terminal)
@@ -125,18 +128,13 @@ fn write_all(
 }
 
 fn summarise(outcome: &ScanOutcome, printing: &Printing, terminal: &Terminal) -> Result<(), Error> {
-    let events: usize = outcome.scans.iter().map(|scan| scan.events.len()).sum();
-    let (scored, skipped) = outcome.scans.iter().fold((0.0, 0.0), |sums, scan| {
-        (sums.0 + scan.scored_seconds, sums.1 + scan.skipped_seconds)
-    });
-    let summary = [
-        ("events", json!(events)),
-        ("scanned", json!(scored)),
-        ("skipped", json!(skipped)),
-        ("failed_files", json!(outcome.failures.len())),
-    ];
-    let summary = summary.into_iter().map(|(key, value)| (key.into(), value)).collect();
-    printing.print(terminal, summary, &format!("{events} events in {} s\n", number(scored)))
+    let [scored, _] = outcome.seconds();
+    let unlike = match outcome.unlike_promised().len() {
+        0 => String::new(),
+        count => format!("; in {count} of the files, the background is unlike the promise's"),
+    };
+    let text = format!("{} events in {} s{unlike}\n", outcome.events(), number(scored));
+    printing.print(terminal, outcome.summary(), &text)
 }
 
 /// Names each file that could not be scanned, and fails if there was any.

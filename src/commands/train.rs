@@ -5,7 +5,9 @@ use sigdet_core::Probability;
 use sigdet_pipeline::Method;
 use sigdet_tfr::Kernel;
 use sigdet_train::{Options, Training, WignerSelection};
-use sigdet_workflow::{Error, Outputs, TrainingJob, reports, standings_table, training_summary};
+use sigdet_workflow::{
+    Error, Outputs, TrainingJob, held_out_facts, reports, standings_table, training_summary,
+};
 
 use crate::arguments::{Annotated, PromiseOptions, one_of, positive, table_among};
 use crate::printing::{self, Printing};
@@ -85,7 +87,7 @@ struct Preparing {
     #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"])]
     #[arg(allow_negative_numbers = true, action = clap::ArgAction::Set)]
     band: Option<Vec<f64>>,
-    /// Divide by the noise level over this long, for a background that drifts
+    /// Divide by the noise level over this long, for one that changes within a few dozen events
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     cfar: Option<f64>,
 }
@@ -131,7 +133,8 @@ impl Train {
         };
         outputs.write_bytes(&self.output, training.model.to_json())?;
         if let Some(report) = &self.report {
-            outputs.write_bytes(report, reports::training(&training)?)?;
+            outputs
+                .write_bytes(report, reports::training(&training, &terminal.notes.grouped())?)?;
         }
         outputs.commit()?;
 
@@ -147,5 +150,6 @@ fn text(training: &Training) -> String {
         return printing::model(&training.model);
     }
     rows.insert(0, header.map(String::from));
-    format!("{}\n{}", printing::table(&rows), printing::model(&training.model))
+    let held_out = printing::facts(held_out_facts(training));
+    [printing::table(&rows), held_out, printing::model(&training.model)].join("\n")
 }

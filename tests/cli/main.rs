@@ -2,6 +2,7 @@
 
 mod channels;
 mod docs;
+mod promises;
 mod refusals;
 mod scanning;
 mod windows;

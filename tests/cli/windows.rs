@@ -96,13 +96,11 @@ fn known_signals_and_subspaces_are_read_as_rows_or_columns() {
 }
 
 #[test]
-fn a_threshold_that_never_detects_survives_the_file() {
+fn a_detector_that_would_never_detect_is_not_saved() {
     let desk = Desk::new();
     let rows: String = (0..40).map(|row| format!("{},{}\n", u8::from(row < 5), row + 1)).collect();
     desk.write("quiet.csv", format!("label,s0\n{rows}"));
-    desk.text("train quiet.csv -o model.json --method energy");
-    assert_eq!(desk.json("show model.json")["threshold"], "inf");
-    assert_eq!(number(&desk.json("evaluate model.json quiet.csv"), "pd"), 0.0);
+    desk.refuses("train quiet.csv -o model.json --method energy", 1, &["chance", "--method"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod draws;
 mod optimum;
 mod picture;
 mod programs;
+mod promises;
 mod race;
 mod reproduce;
 mod tasks;
@@ -45,6 +46,17 @@ enum Task {
         #[command(flatten)]
         programs: programs::Choice,
     },
+    /// Count how often false-alarm promises are broken, in simulated noise or on real tasks
+    Promises {
+        /// A folder of tasks, as for accuracy
+        folder: Option<PathBuf>,
+        /// Training sets of each simulated case
+        #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u64).range(2..))]
+        draws: u64,
+        /// The simulated cases whose names hold this
+        #[arg(long, value_name = "TEXT", default_value = "")]
+        only: String,
+    },
     /// Measure the default method against the optimum, on every simulated problem
     Optimum,
     /// Draw the README's picture
@@ -62,6 +74,10 @@ fn main() -> anyhow::Result<()> {
                 found => tasks::run(&found, &tasks, &programs),
             }
         }
+        Task::Promises { folder: Some(folder), .. } => {
+            promises::on_tasks(&accuracy::subfolders_with(&folder, "task.json")?)
+        }
+        Task::Promises { draws, only, .. } => promises::run(draws, &only),
         Task::Optimum => optimum::run(),
         Task::Picture => picture::draw(),
     }

@@ -7,7 +7,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use serde_json::Value;
 
@@ -119,31 +119,48 @@ fn summarise(name: &str, rows: &[&Row]) {
     );
 }
 
-fn recordings(folder: &Path) -> Result<Vec<OsString>> {
-    let is_recording =
-        |path: &PathBuf| path.extension().is_some_and(|ending| ending == "wav" || ending == "flac");
-    Ok(entries(folder)?.into_iter().filter(is_recording).map(Into::into).collect())
+/// What a task's folder holds.
+pub(crate) struct Task {
+    pub(crate) labels: Vec<String>,
+    pub(crate) iq: bool,
+    pub(crate) train: Vec<PathBuf>,
+    pub(crate) test: Vec<PathBuf>,
+}
+
+impl Task {
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        let settings: Value = serde_json::from_slice(&std::fs::read(folder.join("task.json"))?)?;
+        let labels: Option<Vec<String>> = serde_json::from_value(settings["classes"].clone())?;
+        let is_recording = |path: &PathBuf| {
+            path.extension().is_some_and(|ending| ending == "wav" || ending == "flac")
+        };
+        let recordings = |name: &str| -> Result<Vec<PathBuf>> {
+            Ok(entries(&folder.join(name))?.into_iter().filter(is_recording).collect())
+        };
+        Ok(Self {
+            labels: labels.unwrap_or_default(),
+            iq: settings["iq"] == true,
+            train: recordings("train")?,
+            test: recordings("test")?,
+        })
+    }
 }
 
 /// The method that was chosen, and how it did. A refusal finds nothing.
 fn ours(task: &Path, seed: u64, programs: &Programs) -> Result<(String, Outcome)> {
-    let settings: Value = serde_json::from_slice(&std::fs::read(task.join("task.json"))?)?;
+    let Task { labels, iq, train: marked, test } = Task::open(task)?;
     let folder = tempfile::tempdir()?;
     let [model, events] =
         ["model.json", "events.csv"].map(|name| folder.path().join(name).into_os_string());
 
-    let marked = recordings(&task.join("train"))?;
     let mut train: Vec<OsString> =
         vec!["train".into(), "-o".into(), model.clone(), format!("--seed={seed}").into()];
-    for label in settings["classes"].as_array().into_iter().flatten() {
-        train.push(format!("--label={}", label.as_str().context("a class is text")?).into());
-    }
-    train.extend((settings["iq"] == true).then(|| "--iq".into()));
-    train.extend(marked.iter().cloned().chain(["--events".into()]));
-    train.extend(marked.iter().map(|path| Path::new(path).with_extension("csv").into()));
-    let scan =
-        [vec!["scan".into(), model, "-o".into(), events.clone()], recordings(&task.join("test"))?]
-            .concat();
+    train.extend(labels.iter().map(|label| format!("--label={label}").into()));
+    train.extend(iq.then(|| "--iq".into()));
+    train.extend(marked.iter().map(Into::into).chain(["--events".into()]));
+    train.extend(marked.iter().map(|path| path.with_extension("csv").into()));
+    let mut scan = vec!["scan".into(), model, "-o".into(), events.clone()];
+    scan.extend(test.into_iter().map(Into::into));
 
     let timed = |command: &[OsString]| -> Result<(Value, f64)> {
         let (command, start): (Vec<&OsStr>, _) =

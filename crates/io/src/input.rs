@@ -2,16 +2,52 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use crate::error::{Fault, Result, fault, refuse};
 use crate::limits::{self, FILE_BYTES};
 
+/// Half of the 256 files that macOS lets a process have open.
+const MOST_HELD: usize = 128;
+static HELD: AtomicUsize = AtomicUsize::new(0);
+
 pub(crate) enum Input {
-    File { file: File, len: u64 },
+    File { file: Access, len: u64 },
     Memory(Vec<u8>),
+}
+
+/// A job may have thousands of inputs at once, so only the first stay open between reads.
+pub(crate) enum Access {
+    Held(File),
+    Reopened(PathBuf),
+}
+
+impl Access {
+    fn new(file: File, path: &Path) -> io::Result<Self> {
+        let one_more = |held: usize| (held < MOST_HELD).then_some(held + 1);
+        match HELD.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more) {
+            Ok(_) => Ok(Self::Held(file)),
+            Err(_) => std::path::absolute(path).map(Self::Reopened),
+        }
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        match self {
+            Self::Held(file) => read_exact_at(file, buffer, offset),
+            Self::Reopened(path) => read_exact_at(&File::open(path)?, buffer, offset),
+        }
+    }
+}
+
+impl Drop for Access {
+    fn drop(&mut self) {
+        if matches!(self, Self::Held(_)) {
+            HELD.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
 }
 
 impl Input {
@@ -22,7 +58,7 @@ impl Input {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_file() {
-            Ok(Self::File { file, len: metadata.len() })
+            Ok(Self::File { file: Access::new(file, path)?, len: metadata.len() })
         } else {
             // A pipe can be read only once.
             read_to_end(file, FILE_BYTES).map(Self::Memory)
@@ -48,8 +84,9 @@ impl Input {
     pub(crate) fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         self.require(offset, buffer.len() as u64)?;
         match self {
-            Self::File { file, .. } => read_exact_at(file, buffer, offset)
-                .map_err(|error| fault!("byte {offset}: {error}"))?,
+            Self::File { file, .. } => {
+                file.read_at(buffer, offset).map_err(|error| fault!("byte {offset}: {error}"))?
+            }
             Self::Memory(bytes) => {
                 buffer.copy_from_slice(&bytes[offset as usize..][..buffer.len()])
             }

@@ -27,11 +27,13 @@ mod table;
 mod windows;
 mod write;
 
-pub use annotations::{AnnotationOptions, Annotations, MarkRow, is_same_label, read_annotations};
+pub use annotations::{
+    AnnotationOptions, Annotations, is_same_label, parse_annotations, read_annotations,
+};
 pub use error::{Error, listed};
 pub use matrix::{Matrix, MatrixOptions, npy_dimensions, read_matrix};
 pub use recording::{Channel, RawFormat, RawStream, Recording, RecordingOptions};
-pub use windows::{WindowOptions, WindowTable, read_windows};
+pub use windows::{WindowOptions, WindowTable, is_noise_label, read_windows, signal_labels};
 pub use write::{
     Event, EventFormat, EventWriter, OutputFile, check_output, write_annotations_csv,
     write_complex_npy, write_matrix_csv, write_npy, write_table_csv, write_wav, write_windows_csv,

@@ -2,17 +2,21 @@
 //!
 //! Nothing here trains, reads a file or prints.
 
+mod background;
 mod detector;
 mod error;
 mod file;
+mod fingerprint;
 mod method;
 mod model;
 mod promise;
 mod sensitivity;
 
+pub use background::Background;
 pub use detector::{Detector, Energy};
 pub use error::Error;
 pub use file::finite_or_text;
+pub use fingerprint::Fingerprint;
 pub use method::Method;
 pub use model::{Class, Engine, Input, Model, is_stereo_sound, typical_level};
 pub use promise::Promise;

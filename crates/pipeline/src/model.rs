@@ -1,9 +1,9 @@
-use sigdet_core::{Field, Scorer, Windows};
+use sigdet_core::{Field, Note, Scorer, Windows, note};
 use sigdet_network::Ensemble;
 use sigdet_numeric::{evenly, median, root_mean_square};
 use sigdet_scan::{Band, FrontEnd, Scanner, Sliding, Watch};
 
-use crate::{Detector, Error, Method, Promise};
+use crate::{Background, Detector, Error, Fingerprint, Method, Promise};
 
 /// Data that is this many times louder or quieter than in training is probably in another unit.
 const SUSPECT_LEVEL: f64 = 30.0;
@@ -29,6 +29,10 @@ pub struct Model {
     pub promise: Promise,
     /// The median root mean square of the noise windows in training, if scores depend on gain.
     pub level: Option<f64>,
+    /// What the background that set an hourly promise was like.
+    pub background: Option<Background>,
+    /// What it was trained on.
+    pub fingerprint: Fingerprint,
 }
 
 /// How a model's channels were read in training.
@@ -68,12 +72,14 @@ pub struct Class {
     pub duration: Option<f64>,
     /// The frequencies in hertz at which it stood out in training, if those are known.
     pub band: Option<[f64; 2]>,
+    /// The median and the highest score of its held-out examples, if there were enough to tell.
+    pub signal_scores: Option<[f64; 2]>,
 }
 
 impl Class {
     /// The one kind of a model of windows.
     pub fn unnamed(threshold: f64) -> Self {
-        Self { label: String::new(), threshold, duration: None, band: None }
+        Self { label: String::new(), threshold, duration: None, band: None, signal_scores: None }
     }
 }
 
@@ -81,6 +87,11 @@ impl Model {
     /// The threshold of its first kind, which is the only one of a model that scores windows.
     pub fn threshold(&self) -> f64 {
         self.classes[0].threshold
+    }
+
+    /// The threshold of each kind.
+    pub fn thresholds(&self) -> Vec<f64> {
+        self.classes.iter().map(|class| class.threshold).collect()
     }
 
     /// The labels of its kinds, or none if every mark was of its one kind.
@@ -132,33 +143,38 @@ impl Model {
             return Err(Error::BandGone { nyquist: rate / 2.0, low, high });
         }
         let front_end = self.front_end.prepare(field, rate)?;
-        Ok(match &self.engine {
+        let margin = self.background.as_ref().map_or(0.0, |background| background.margin);
+        let scanner = match &self.engine {
             Engine::Windows { sliding, detectors } => {
                 let watches = detectors.iter().zip(&self.classes).map(|(detector, class)| Watch {
                     scorer: detector.scorer(),
-                    threshold: class.threshold,
+                    threshold: class.threshold - margin,
                     duration: class.duration,
                 });
                 Scanner::of_windows(watches.collect(), *sliding, front_end)?
             }
             Engine::Network(ensemble) => {
-                let thresholds = self.classes.iter().map(|class| class.threshold).collect();
-                Scanner::of_spans(ensemble, thresholds, front_end)
+                let lowered = self.classes.iter().map(|class| class.threshold - margin);
+                Scanner::of_spans(ensemble, lowered.collect(), front_end)
             }
+        };
+        Ok(match self.background {
+            Some(_) => scanner.looking_out(self.thresholds()),
+            None => scanner,
         })
     }
 
     /// A warning if these windows are far from the level of training.
-    pub fn note_on_windows(&self, windows: &Windows<'_>) -> Option<String> {
+    pub fn note_on_windows(&self, windows: &Windows<'_>) -> Option<Note> {
         self.note_on_level(typical_level(windows))
     }
 
     /// A warning if windows of this root mean square are far from the level of training.
-    pub fn note_on_level(&self, level: f64) -> Option<String> {
+    pub fn note_on_level(&self, level: f64) -> Option<Note> {
         let trained = self.level?;
         let ratio = level / trained;
         (ratio.is_normal() && ratio.max(1.0 / ratio) > SUSPECT_LEVEL).then(|| {
-            format!(
+            note!(
                 "the data's level ({level:.2e}) is far from the training level ({trained:.2e}), so \
                  scores and the threshold may not hold; check its unit and gain"
             )

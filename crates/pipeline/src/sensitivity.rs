@@ -9,6 +9,8 @@ use sigdet_numeric::{evenly, median};
 use crate::Error;
 
 const MOST_TILES: usize = 16;
+/// A shorter window has no spectrum to speak of, so its tiles are its samples.
+const SHORTEST_WITH_BANDS: usize = 8;
 
 /// Where in time and frequency a detector finds its evidence, for any detector.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,13 +32,16 @@ impl Sensitivity {
             signal_windows.select(&evenly(signal_windows.len(), Self::WINDOWS).collect::<Vec<_>>());
         let (shape, intact) = (windows.shape(), scorer.score(&windows)?);
         let parts = shape.field.values_per_sample();
-        let (times, bands) =
-            (shape.length.isqrt().min(MOST_TILES), (shape.width() / 2).clamp(1, MOST_TILES));
+        let (times, bands) = match shape.length {
+            length @ ..SHORTEST_WITH_BANDS => (length, 1),
+            length => (length.isqrt().min(MOST_TILES), (shape.width() / 2).min(MOST_TILES)),
+        };
         let falls_in_band = |band: usize| {
             let within = band_pass(&windows, band, bands);
             let fall_at = |time: usize| {
                 let share = |place: usize| {
-                    taper((place % shape.width() / parts) as f64 / shape.length as f64, time, times)
+                    let middle = (place % shape.width() / parts) as f64 + 0.5;
+                    taper(middle / shape.length as f64, time, times)
                 };
                 let values: Vec<f64> = windows
                     .values()

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
@@ -13,8 +14,8 @@ use std::time::{Duration, Instant};
 use pyo3::exceptions::{PyOSError, PyRuntimeError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
-use sigdet_core::{Cancelled, Monitor, Windows};
-use sigdet_workflow::Listener;
+use sigdet_core::{Cancelled, Monitor, Note, Windows};
+use sigdet_workflow::{Listener, Notes};
 
 use crate::error::{Result, refuse, warn};
 
@@ -62,15 +63,11 @@ pub(crate) struct Job {
     caller: ThreadId,
     last_poll: Mutex<Instant>,
     interruption: OnceLock<PyErr>,
-    notes: Mutex<Vec<String>>,
+    /// Those that are still here at the end become warnings.
+    pub(crate) notes: Notes,
 }
 
 impl Job {
-    /// Takes the notes so far, which then do not become warnings.
-    pub(crate) fn take_notes(&self) -> Vec<String> {
-        std::mem::take(&mut locked(&self.notes))
-    }
-
     /// Scores in batches, since a scorer takes no monitor. Each is told its first window's place.
     pub(crate) fn score(
         &self,
@@ -107,8 +104,8 @@ impl Monitor for Job {
 }
 
 impl Listener for Job {
-    fn note(&self, text: &str) {
-        locked(&self.notes).push(text.into());
+    fn note(&self, file: Option<&Path>, note: Note) {
+        self.notes.note(file, note);
     }
 }
 
@@ -124,7 +121,7 @@ pub(crate) fn run<T: Send>(
         caller: thread::current().id(),
         last_poll: Instant::now().into(),
         interruption: OnceLock::new(),
-        notes: Mutex::default(),
+        notes: Notes::default(),
     };
     let guarded = || catch_unwind(AssertUnwindSafe(|| work(&job))).ok();
     let outcome = py.detach(|| match pool {
@@ -143,7 +140,7 @@ pub(crate) fn run<T: Send>(
     if let Some(interruption) = job.interruption.take() {
         return Err(interruption);
     }
-    job.take_notes().iter().try_for_each(|note| warn(py, note))?;
+    job.notes.grouped().iter().try_for_each(|note| warn(py, note))?;
     Ok(outcome.ok_or_else(|| PyRuntimeError::new_err("a fault in sigdet; please report it"))??)
 }
 

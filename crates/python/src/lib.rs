@@ -15,7 +15,7 @@ mod tfr;
 #[pyo3::pymodule(name = "_native", gil_used = true)]
 mod native {
     #[pymodule_export]
-    use crate::model::{Model, write_whole};
+    use crate::model::{Model, signal_labels, warn_of, write_whole};
     #[pymodule_export]
     use crate::recordings::duration;
     #[pymodule_export]

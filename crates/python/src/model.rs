@@ -6,20 +6,21 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use sigdet_core::{Examples, Field, Span};
+use sigdet_core::{Examples, Note, Span, note};
 use sigdet_pipeline as pipeline;
-use sigdet_train::{self as train, Rule, Training};
+use sigdet_train::Training;
 use sigdet_workflow::{
-    self as workflow, CalibrationJob, ChannelScan, Listener, Outputs, Reading, RecordingEvaluation,
-    Signal, TrainingJob, reports,
+    self as workflow, ChannelScan, Listener, Outputs, Reading, RecordingEvaluation, Signal, reports,
 };
 
 use crate::array::{Array, Values, shaped};
-use crate::error::with_keywords;
-use crate::job::{Threads, run};
-use crate::options::{Known, Parameters, reading, renewed_promise, view_known};
+use crate::error::{refuse, warn, with_keywords};
+use crate::job::{Job, Threads, run};
+use crate::options::{Known, Parameters, calibration, reading, view_known};
 use crate::recordings::{Annotated, Input, recordings, signal};
 
+/// The file that a note is about, its kind and its text.
+type SentNote = (Option<PathBuf>, String, String);
 /// A file, a channel, and a row of start, end, score and class for each event.
 type Events<'py> = (OsString, String, Values<'py>);
 
@@ -28,13 +29,14 @@ type Events<'py> = (OsString, String, Values<'py>);
 pub(crate) struct Model(Origin);
 
 enum Origin {
-    Trained(Box<Training>),
+    /// With the notes of its job.
+    Trained(Box<Training>, Vec<String>),
     Bare(Box<pipeline::Model>),
 }
 
 impl Model {
-    fn trained(training: Training) -> Self {
-        Self(Origin::Trained(training.into()))
+    fn trained(training: Training, job: &Job) -> Self {
+        Self(Origin::Trained(training.into(), job.notes.grouped()))
     }
 
     fn bare(model: pipeline::Model) -> Self {
@@ -43,7 +45,7 @@ impl Model {
 
     fn get(&self) -> &pipeline::Model {
         match &self.0 {
-            Origin::Trained(training) => &training.model,
+            Origin::Trained(training, _) => &training.model,
             Origin::Bare(model) => model,
         }
     }
@@ -77,11 +79,13 @@ impl Model {
         let (py, labels) = (labels.py(), labels.as_slice()?);
         let (windows, known) = (windows.view(), view_known(&known));
         run(py, threads, |job| {
-            let options = parameters.options(known, windows.field)?;
+            let training = parameters.job(known, Reading::default())?;
             let examples = Examples::new(windows.windows()?, labels)?;
-            let training = train::train(&examples, groups.as_deref(), &options, job)?;
-            training.notes.iter().for_each(|note| job.note(note));
-            Ok(Self::trained(training))
+            let training = training.on_windows(&examples, groups.as_deref(), job)?;
+            if let Some(flaw) = &training.flaw {
+                job.note(None, note!("this model cannot be saved, as {flaw}"));
+            }
+            Ok(Self::trained(training, job))
         })
     }
 
@@ -96,9 +100,8 @@ impl Model {
     ) -> PyResult<Self> {
         let (recordings, known) = (recordings(&each, &keywords)?, view_known(&known));
         run(py, threads, |job| {
-            let options = parameters.options(known, Field::Real)?;
-            let training = TrainingJob { reading: keywords, options, ..TrainingJob::default() };
-            Ok(Self::trained(training.on_recordings(&recordings, job)?.0))
+            let (training, _) = parameters.job(known, keywords)?.on_recordings(&recordings, job)?;
+            Ok(Self::trained(training, job))
         })
     }
 
@@ -106,16 +109,20 @@ impl Model {
         &self,
         py: Python<'_>,
         noise: Array<'_>,
+        groups: Option<Vec<usize>>,
         pfa: Option<f64>,
         confidence: Option<f64>,
         threads: Threads,
     ) -> PyResult<Self> {
         let (model, noise) = (self.get(), noise.view());
-        run(py, threads, |_| match renewed_promise(model, (pfa, None), confidence)? {
-            (Rule::PerWindow(rate), confidence) => {
-                Ok(Self::bare(train::calibrate(model, &noise.windows()?, rate, confidence)?))
-            }
-            _ => Err("the model promises no rate for a window yet; give --pfa".into()),
+        run(py, threads, |job| {
+            let calibration = calibration(Reading::default(), (pfa, None), confidence)?;
+            Ok(Self::bare(calibration.on_windows(
+                model,
+                &noise.windows()?,
+                groups.as_deref(),
+                job,
+            )?))
         })
     }
 
@@ -129,13 +136,9 @@ impl Model {
         threads: Threads,
     ) -> PyResult<Self> {
         let (model, recordings) = (self.get(), recordings(&each, &keywords)?);
-        run(py, threads, |job| match renewed_promise(model, (None, per_hour), confidence)? {
-            (rule @ Rule::PerHour(_), confidence) => {
-                let calibration =
-                    CalibrationJob { reading: keywords, rule, confidence: Some(confidence) };
-                Ok(Self::bare(calibration.run(model, &recordings, job)?))
-            }
-            _ => Err("the model promises no hourly rate; give --false-alarms-per-hour".into()),
+        run(py, threads, |job| {
+            let calibration = calibration(keywords, (None, per_hour), confidence)?;
+            Ok(Self::bare(calibration.on_recordings(model, &recordings, job)?))
         })
     }
 
@@ -163,7 +166,7 @@ impl Model {
         let (model, windows) = (self.get(), windows.view());
         let scores = run(py, threads.unless_brief([windows.values.len(), 20]), |job| {
             let windows = windows.windows()?;
-            model.note_on_windows(&windows).inspect(|note| job.note(note));
+            model.note_on_windows(&windows).into_iter().for_each(|note| job.note(None, note));
             job.score(&windows, |first, batch| match model.score(batch) {
                 Err(pipeline::Error::Overflow(place)) => {
                     Err(pipeline::Error::Overflow(first + place).into())
@@ -177,7 +180,7 @@ impl Model {
     fn scan_samples<'py>(
         &self,
         py: Python<'py>,
-        samples: Input<Array<'_>>,
+        samples: Input<'_>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
         threads: Threads,
     ) -> PyResult<Vec<Events<'py>>> {
@@ -200,7 +203,7 @@ impl Model {
             let outcome = workflow::scan_files(self.get(), &paths, &keywords, None, job)?;
             match outcome.failures.first() {
                 Some(failure) if !skip_failures => return Err(failure.into()),
-                _ => outcome.failures.iter().for_each(|failure| job.note(&failure.to_string())),
+                _ => outcome.failures.iter().for_each(|failure| job.note(None, note!("{failure}"))),
             }
             Ok(outcome.scans)
         });
@@ -215,7 +218,7 @@ impl Model {
         span: (f64, f64),
         #[pyo3(from_py_with = reading)] keywords: Reading,
         threads: Threads,
-    ) -> PyResult<(Vec<Events<'py>>, Vec<String>)> {
+    ) -> PyResult<(Vec<Events<'py>>, Vec<SentNote>)> {
         let (scans, notes) = run(py, threads, |job| {
             let within = Some(Span { start: span.0, end: span.1 });
             let scans = workflow::scan_signal(
@@ -226,14 +229,22 @@ impl Model {
                 job,
                 job,
             )?;
-            Ok((scans, job.take_notes()))
+            Ok((scans, job.notes.take()))
         })?;
-        Ok((events(py, scans)?, notes.iter().map(|note| with_keywords(note)).collect()))
+        let sent = |(file, Note { kind, text })| (file, kind, text);
+        Ok((events(py, scans)?, notes.into_iter().map(sent).collect()))
     }
 
     #[getter]
     fn threshold(&self) -> f64 {
         self.get().threshold()
+    }
+
+    /// Why it is not worth saving, if training found that.
+    #[getter]
+    fn flaw(&self) -> Option<String> {
+        let Origin::Trained(training, _) = &self.0 else { return None };
+        training.flaw.as_ref().map(|flaw| with_keywords(&flaw.to_string()))
     }
 
     /// The label and the threshold of each kind.
@@ -250,7 +261,7 @@ impl Model {
     /// The JSON object that the command line prints.
     fn summary(&self) -> String {
         let summary = match &self.0 {
-            Origin::Trained(training) => workflow::training_summary(training),
+            Origin::Trained(training, _) => workflow::training_summary(training),
             Origin::Bare(model) => workflow::model_summary(model),
         };
         serde_json::Value::Object(summary).to_string()
@@ -258,13 +269,43 @@ impl Model {
 
     fn report(&self, py: Python<'_>, threads: Threads) -> PyResult<String> {
         run(py, threads, |_| match &self.0 {
-            Origin::Trained(training) => Ok(reports::training(training)?),
+            Origin::Trained(training, notes) => Ok(reports::training(training, notes)?),
             Origin::Bare(model) => Ok(reports::model(model)?),
         })
     }
 
     fn to_json(&self, py: Python<'_>) -> PyResult<String> {
         run(py, Threads::Caller, |_| Ok(self.get().to_json()))
+    }
+}
+
+/// Warns of the notes that workers sent, each kind once.
+#[pyfunction]
+pub(crate) fn warn_of(py: Python<'_>, notes: Vec<SentNote>) -> PyResult<()> {
+    run(py, Threads::Caller, |job| {
+        notes
+            .into_iter()
+            .for_each(|(file, kind, text)| job.note(file.as_deref(), Note { kind, text }));
+        Ok(())
+    })
+}
+
+/// Which of some labels mean signal, by the command line's rules. Where those cannot tell and no
+/// label is a word for noise, it is `None`.
+#[pyfunction]
+pub(crate) fn signal_labels(
+    py: Python<'_>,
+    labels: Vec<String>,
+    positive: Option<String>,
+) -> PyResult<Option<Vec<bool>>> {
+    let is_word_for_noise =
+        |label: &String| label.contains(char::is_alphabetic) && sigdet_io::is_noise_label(label);
+    let mut notes = Vec::new();
+    let signals = sigdet_io::signal_labels(&labels, positive.as_deref(), &mut notes);
+    notes.iter().try_for_each(|note| warn(py, &note.text))?;
+    match signals {
+        Err(_) if positive.is_none() && !labels.iter().any(is_word_for_noise) => Ok(None),
+        signals => signals.map(Some).map_err(refuse),
     }
 }
 

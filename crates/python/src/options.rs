@@ -3,9 +3,9 @@
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use sigdet_core::{Field, Probability};
+use sigdet_core::Probability;
 use sigdet_train::{Options, Rule};
-use sigdet_workflow::{CalibrationJob, Reading};
+use sigdet_workflow::{CalibrationJob, Reading, TrainingJob};
 
 use crate::array::{Array, View};
 use crate::error::Result;
@@ -37,13 +37,11 @@ pub(crate) fn view_known<'a>(known: &'a Known<Array<'_>>) -> Known<View<'a>> {
 }
 
 impl Parameters {
-    /// The options of training on samples of this field.
-    pub(crate) fn options(self, known: Known<View<'_>>, field: Field) -> Result<Options> {
+    /// The job of training with these. The `rate` serves where `reading` has none.
+    pub(crate) fn job(self, known: Known<View<'_>>, reading: Reading) -> Result<TrainingJob> {
         let Self { sigma, gamma, c, kind, rate, window, band, cfar, seed, .. } = self;
-        let [signal, subspace] = known.map(|view| {
-            view.map(|view| view.windows().map(|windows| windows.into_field(field))).transpose()
-        });
-        Ok(Options {
+        let [signal, subspace] = known.map(|view| view.map(View::windows).transpose());
+        let options = Options {
             method: self.method.parse().map_err(|error| format!("--method {error}"))?,
             selection: self.selection.parse().map_err(|error| format!("--selection {error}"))?,
             rule: rule(self.pfa, self.false_alarms_per_hour)?,
@@ -54,12 +52,14 @@ impl Parameters {
             gamma,
             c,
             kind,
-            rate,
+            rate: None,
             window,
             band,
             cfar,
             seed,
-        })
+        };
+        let reading = Reading { rate: reading.rate.or(rate), ..reading };
+        Ok(TrainingJob { reading, options, ..TrainingJob::default() })
     }
 }
 
@@ -76,16 +76,14 @@ fn rule(pfa: Option<f64>, per_hour: Option<f64>) -> Result<Rule> {
     }
 }
 
-/// What a new threshold is to promise. Whatever is not given is the model's own.
-pub(crate) fn renewed_promise(
-    model: &sigdet_pipeline::Model,
+/// The job of setting a new threshold. Whatever is not given is the model's own.
+pub(crate) fn calibration(
+    reading: Reading,
     (pfa, per_hour): (Option<f64>, Option<f64>),
     confidence: Option<f64>,
-) -> Result<(Rule, Probability)> {
+) -> Result<CalibrationJob> {
     let confidence = confidence.map(|value| probability("confidence", value)).transpose()?;
-    let job =
-        CalibrationJob { reading: Reading::default(), rule: rule(pfa, per_hour)?, confidence };
-    Ok(job.promise(model))
+    Ok(CalibrationJob { reading, rule: rule(pfa, per_hour)?, confidence })
 }
 
 /// The text of each of no values, one, or several.

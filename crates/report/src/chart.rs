@@ -1,5 +1,7 @@
 //! Lines, markers, bands, histograms and rules on two axes.
 
+use std::collections::BTreeSet;
+
 use plotters::style::RGBColor;
 
 use crate::figure::Size;
@@ -35,6 +37,7 @@ enum Series {
     Line(Vec<(f64, f64)>),
     Dashed(Vec<(f64, f64)>),
     Points(Vec<(f64, f64)>),
+    Rug(Vec<f64>),
     Band(Vec<(f64, f64, f64)>),
     Histogram(Vec<f64>),
     Vertical(f64),
@@ -60,6 +63,11 @@ impl Chart {
     /// Adds a marker at each point.
     pub fn points(self, name: impl Into<String>, points: Vec<(f64, f64)>) -> Self {
         self.with(name, Series::Points(points))
+    }
+
+    /// Adds a tick on the bottom edge at each `x`, for things that have no `y`.
+    pub fn rug(self, name: impl Into<String>, places: Vec<f64>) -> Self {
+        self.with(name, Series::Rug(places))
     }
 
     /// Adds a translucent band of `(x, low, high)`, in the colour of the series before it.
@@ -129,12 +137,12 @@ impl Chart {
         let (mut coloured, mut named_rules) = (0_usize, 0);
         let mut styles = Vec::new();
         for (name, series) in &self.series {
-            use Series::{Band, Dashed, Histogram, Horizontal, Line, Points, Vertical};
+            use Series::{Band, Dashed, Histogram, Horizontal, Line, Points, Rug, Vertical};
             coloured += usize::from(!matches!(series, Band(_) | Vertical(_) | Horizontal(_)));
             let [_, r, g, b] = PALETTE[coloured.saturating_sub(1) % PALETTE.len()].to_be_bytes();
             let pen = |width| Pen::solid(RGBColor(r, g, b), width);
             let (swatch, pen) = match series {
-                Line(_) => (Swatch::Line, pen(1.75)),
+                Line(_) | Rug(_) => (Swatch::Line, pen(1.75)),
                 Dashed(_) => (Swatch::Line, Pen { dash: Some([5.0, 4.5]), ..pen(1.75) }),
                 Points(_) => (Swatch::Dot, pen(6.0)),
                 Band(_) => (Swatch::Patch, pen(0.25)),
@@ -162,7 +170,7 @@ impl Series {
                 points.iter().map(|&(x, _)| x).collect()
             }
             Self::Band(bounds) => bounds.iter().map(|&(x, ..)| x).collect(),
-            Self::Histogram(values) => values.clone(),
+            Self::Rug(values) | Self::Histogram(values) => values.clone(),
             Self::Vertical(x) => vec![*x],
             Self::Horizontal(_) => Vec::new(),
         }
@@ -175,7 +183,7 @@ impl Series {
             }
             Self::Band(bounds) => bounds.iter().flat_map(|&(_, low, high)| [low, high]).collect(),
             Self::Histogram(values) => bins.outline(values).iter().map(|&(_, y)| y).collect(),
-            Self::Vertical(_) => Vec::new(),
+            Self::Rug(_) | Self::Vertical(_) => Vec::new(),
             Self::Horizontal(y) => vec![*y],
         }
     }
@@ -201,6 +209,7 @@ impl Series {
         let paths = match self {
             Self::Line(points) | Self::Dashed(points) => frame.line(points),
             Self::Points(points) => return frame.dots(scene, points, pen),
+            Self::Rug(places) => ticks(frame, places),
             Self::Band(_) => return,
             Self::Histogram(values) => vec![bars(frame, bins, values)],
             Self::Vertical(x) => vec![frame.vertical(*x)],
@@ -208,6 +217,15 @@ impl Series {
         };
         frame.stroke(scene, paths, pen);
     }
+}
+
+/// One tick for each pixel that has any.
+fn ticks(frame: &Frame<'_>, places: &[f64]) -> Vec<Path> {
+    const HEIGHT: f64 = 12.0;
+    let pixel = |&x: &f64| frame.vertical(x)[0][0].round() as i64;
+    let pixels: BTreeSet<i64> = places.iter().filter(|&&x| frame.x.admits(x)).map(pixel).collect();
+    let bottom = frame.area.bottom;
+    pixels.into_iter().map(|x| vec![[x as f64, bottom], [x as f64, bottom - HEIGHT]]).collect()
 }
 
 fn bars(frame: &Frame<'_>, bins: &Bins<'_>, values: &[f64]) -> Path {

@@ -1,16 +1,23 @@
-use std::ops::AddAssign;
+use std::ops::{Add, AddAssign};
 
 use sigdet_core::Span;
 
-/// How much of a recording a scan could use, and how loud that was.
+use crate::Colour;
+
+/// How much of a recording a scan could use, and what its background was like.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage {
     /// The times at which an event could have had its centre, gaps included.
     pub extent: Option<Span>,
     /// Those among them that were skipped because of a gap.
     pub skipped: Vec<Span>,
+    /// The peaks that came close to a threshold, if the scan
+    /// [looked out](crate::Scanner::looking_out).
+    pub near_misses: usize,
     log_level_sum: f64,
     level_count: u64,
+    colour_sum: Colour,
+    colour_count: u64,
 }
 
 impl Coverage {
@@ -31,6 +38,17 @@ impl Coverage {
             self.log_level_sum += level.ln();
             self.level_count += 1;
         }
+    }
+
+    pub(crate) fn add_colour(&mut self, colour: Colour) {
+        self.colour_sum = self.colour_sum.with(colour, f64::add);
+        self.colour_count += 1;
+    }
+
+    /// The mean colour of the background, if the scan looked out and found any.
+    pub fn colour(&self) -> Option<Colour> {
+        let mean = Colour(self.colour_sum.0.map(|sum| sum / self.colour_count as f64));
+        (self.colour_count > 0).then_some(mean)
     }
 
     /// The seconds that were scored.
@@ -57,6 +75,9 @@ impl AddAssign for Coverage {
             .map(|(start, last)| Span { start, end: last.end });
         self.log_level_sum += later.log_level_sum;
         self.level_count += later.level_count;
+        self.colour_sum = self.colour_sum.with(later.colour_sum, f64::add);
+        self.colour_count += later.colour_count;
+        self.near_misses += later.near_misses;
         later.skipped.into_iter().for_each(|span| self.skip(span));
     }
 }

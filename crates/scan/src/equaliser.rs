@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use sigdet_core::{Field, ReadError, Source};
 use sigdet_numeric::{SortedColumns, median, quantile, smallest_step, sum, with_simd};
 
-use crate::FrontEnd;
 use crate::transform::Transform;
+use crate::{Colour, FrontEnd};
 
 /// The bounds on the samples in a segment.
 const SEGMENT_SAMPLES: [usize; 2] = [64, 4096];
@@ -21,8 +21,9 @@ const BLOCK_SEGMENTS: usize = 32;
 const BLOCK_VALUES: usize = 1 << 17;
 /// The quantile of a block's segments that stands for the background. Events may be in most others.
 const QUIET_SEGMENTS: f64 = 0.25;
-/// The blocks before a block and after it that set its filter. A stream has to wait for the latter.
-const NEIGHBOURS: [usize; 2] = [12, 2];
+/// The blocks around a block that set its filter, and the fewest of them that come after it.
+const NEIGHBOURS: usize = 14;
+const LEAST_AHEAD: usize = 2;
 /// Just above the median, so that the block at the edge of a silence takes the louder side's level.
 const LEVEL_OF_BLOCKS: f64 = 0.55;
 /// No frequency is raised as if it had less than this share of the median frequency's power.
@@ -37,7 +38,7 @@ const SHORTEST_DROPOUT: usize = 32;
 const FILTER_SEGMENTS: usize = 3;
 
 /// What an equaliser follows in the background.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Adaptation {
     /// Nothing: it only keeps its band.
     None,
@@ -45,6 +46,8 @@ pub enum Adaptation {
     Level,
     /// The level at each frequency.
     Colour,
+    /// The level in broad bands, which it brings to this colour.
+    Toward(Colour),
 }
 
 /// The settings of an equaliser.
@@ -57,12 +60,26 @@ pub struct Equalising {
     /// The windows that a segment spans. More resolve finer lines, but fewer segments are then
     /// clear of events.
     pub windows: usize,
+    /// Whether it looks as far ahead as back. It then does not lag behind a drift, but a stream has
+    /// to wait for it.
+    pub is_centred: bool,
 }
 
 impl Equalising {
+    /// Settings that change nothing.
+    pub const NEUTRAL: Self =
+        Self { adaptation: Adaptation::None, band: [-0.5, 0.5], windows: 1, is_centred: false };
+
+    /// The blocks before a block and after it that set its filter.
+    fn neighbours(self) -> [usize; 2] {
+        let ahead = if self.is_centred { NEIGHBOURS / 2 } else { LEAST_AHEAD };
+        [NEIGHBOURS - ahead, ahead]
+    }
+
     pub(crate) fn is_usable(self) -> bool {
         let [low, high] = self.band;
-        -0.5 <= low && low < high && high <= 0.5 && (1..=16).contains(&self.windows)
+        let has_aim = !matches!(self.adaptation, Adaptation::Toward(aim) if !aim.is_whole());
+        -0.5 <= low && low < high && high <= 0.5 && (1..=16).contains(&self.windows) && has_aim
     }
 
     /// The samples in a segment, and in a block.
@@ -78,7 +95,7 @@ impl Equalising {
     /// The samples before a block and after it that it depends on.
     pub(crate) fn reach(self, front_end: &FrontEnd) -> [usize; 2] {
         let [segment, block] = self.lengths(front_end);
-        NEIGHBOURS.map(|count| {
+        self.neighbours().map(|count| {
             segment + if self.adaptation == Adaptation::None { 0 } else { count * block }
         })
     }
@@ -89,9 +106,12 @@ pub(crate) struct Equaliser {
     field: Field,
     segment: usize,
     block: usize,
+    neighbours: [usize; 2],
     reach: [usize; 2],
     /// For each bin of a segment, whether it passes.
     passes: Vec<bool>,
+    /// For each bin, its band of a [`Colour`].
+    bands: Vec<usize>,
     /// Whether frequency zero is the recording's own, and so holds its offset.
     holds_offset: bool,
     /// The window, with a weight for each value.
@@ -117,23 +137,32 @@ struct Gains {
     is_steep: bool,
 }
 
+/// What rounding to whole steps adds, even where the samples stay at zero.
+fn rounding_power(step: f64) -> f64 {
+    if step.is_finite() { step * step / 12.0 } else { 1.0 }
+}
+
 impl Equaliser {
     /// The recording holds nothing beyond the frequency `highest`.
     pub(crate) fn new(settings: Equalising, front_end: &FrontEnd, highest: f64) -> Self {
         let ([segment, block], field) = (settings.lengths(front_end), front_end.output_field());
         let (short, parts) = (Transform::new(field, segment), field.values_per_sample());
         let hann = |sample: usize| (PI * sample as f64 / segment as f64).sin().powi(2);
-        let passes = |bin: usize| {
-            let frequency = bin as f64 / segment as f64 - f64::from(2 * bin > segment);
-            (settings.band[0]..=settings.band[1]).contains(&frequency) && frequency.abs() <= highest
-        };
+        let frequency = |bin: usize| bin as f64 / segment as f64 - f64::from(2 * bin > segment);
+        let [low, high] = settings.band;
+        let passes =
+            |bin: usize| (low..=high).contains(&frequency(bin)) && frequency(bin).abs() <= highest;
+        let lowest = if field == Field::Real { low.max(0.0) } else { low };
+        let band = |bin: usize| Colour::band_at((frequency(bin) - lowest) / (high - lowest));
         Self {
             adaptation: settings.adaptation,
             field,
             segment,
             block,
+            neighbours: settings.neighbours(),
             reach: settings.reach(front_end),
             passes: (0..short.bins()).map(passes).collect(),
+            bands: (0..short.bins()).map(band).collect(),
             holds_offset: front_end.band.is_none_or(|band| band.centre == 0.0),
             hann: (0..segment * parts).map(|value| hann(value / parts)).collect(),
             short,
@@ -148,6 +177,28 @@ impl Equaliser {
             ..wanted.end.next_multiple_of(block) + after
     }
 
+    /// The samples in a block.
+    pub(crate) fn block(&self) -> u64 {
+        self.block as u64
+    }
+
+    /// The colour of a channel's background in the block from `start` on, unless that is silent.
+    pub(crate) fn colour(
+        &self,
+        source: &dyn Source,
+        channel: usize,
+        start: u64,
+    ) -> Result<Option<Colour>, ReadError> {
+        let Background { powers, step } = self.measure(source, channel, start)?;
+        let is_known = step.is_finite() && !powers.iter().any(|power| power.is_nan());
+        Ok(is_known.then(|| self.colour_of(&powers, rounding_power(step))))
+    }
+
+    fn colour_of(&self, powers: &[f64], least: f64) -> Colour {
+        let passing = (0..powers.len()).filter(|&bin| self.passes[bin]);
+        Colour::of_bins(passing.map(|bin| (self.bands[bin], powers[bin].max(least))))
+    }
+
     /// Fills `output` with a channel's equalised samples from number `start` on.
     pub(crate) fn read(
         &self,
@@ -159,7 +210,7 @@ impl Equaliser {
         let (parts, block) = (self.field.values_per_sample(), self.block as u64);
         let wanted = start..start + (output.len() / parts) as u64;
         let blocks = wanted.start / block..wanted.end.div_ceil(block);
-        let [before, after] = NEIGHBOURS.map(|count| count as u64);
+        let [before, after] = self.neighbours.map(|count| count as u64);
         // A few last samples say too little, unless they are all that there is.
         let whole = ((source.sample_count() + block / 2) / block).max(1);
         let near =
@@ -240,20 +291,24 @@ impl Equaliser {
         let passing = powers.iter().zip(&self.passes).filter(|(_, passes)| **passes);
         let mut passing: Vec<f64> = passing.map(|(power, _)| *power).collect();
         let mean = sum(&passing) / passing.len() as f64;
-        // Rounding to whole steps adds this much, even where the samples stay at zero.
         let step =
             backgrounds.iter().map(|background| background.step).fold(f64::INFINITY, f64::min);
-        let rounding = if step.is_finite() { step * step / 12.0 } else { 1.0 };
+        let rounding = rounding_power(step);
         let usual = quantile(&mut passing, 0.5);
         let least = rounding.max(LEAST_SHARE * usual);
-        let gain = |(power, &passes): (&f64, &bool)| match self.adaptation {
-            _ if !passes => 0.0,
+        let toward = match self.adaptation {
+            Adaptation::Toward(aim) => self.colour_of(&powers, rounding).gains_to(aim),
+            _ => Default::default(),
+        };
+        let gain = |bin: usize| match self.adaptation {
+            _ if !self.passes[bin] => 0.0,
             Adaptation::None => 1.0,
             Adaptation::Level => mean.max(least).sqrt().recip(),
-            Adaptation::Colour => power.max(least).sqrt().recip(),
+            Adaptation::Colour => powers[bin].max(least).sqrt().recip(),
+            Adaptation::Toward(_) => toward[self.bands[bin]],
         };
         Gains {
-            by_bin: powers.iter().zip(&self.passes).map(gain).collect(),
+            by_bin: (0..powers.len()).map(gain).collect(),
             is_noisy: !backgrounds.is_empty() && mean > step * step,
             is_steep: self.adaptation == Adaptation::Colour && mean > STEEP * usual.max(least),
         }

@@ -6,10 +6,12 @@
 //! size nor the thread count.
 
 mod band;
+mod colour;
 mod coverage;
 mod equaliser;
 mod front_end;
 mod gaps;
+mod gauge;
 mod levelling;
 mod limiter;
 mod matching;
@@ -24,12 +26,15 @@ mod transform;
 mod windows;
 
 pub use band::{Band, informative_band, leaks};
+pub use colour::Colour;
 pub use coverage::Coverage;
 pub use equaliser::{Adaptation, Equalising};
 pub use front_end::FrontEnd;
 pub use gaps::GapRules;
+pub use gauge::Gauge;
 pub use matching::{Criterion, match_events};
 pub use mixed::Mixed;
+pub use peaks::peaks;
 pub use prepared::{Prepared, Processed};
 pub use scanner::Scanner;
 pub use spans::decode;

@@ -6,12 +6,7 @@ const RUN: usize = 32;
 /// The places `within` whose score is above the threshold and is the highest for `spacing` places
 /// on each side. The first of equal scores wins.
 #[inline(always)]
-pub(crate) fn peaks(
-    scores: &[f64],
-    within: Range<usize>,
-    spacing: usize,
-    threshold: f64,
-) -> Vec<usize> {
+pub fn peaks(scores: &[f64], within: Range<usize>, spacing: usize, threshold: f64) -> Vec<usize> {
     let (mut peaks, mut place) = (Vec::new(), within.start);
     while place < within.end {
         if let Some(run) = scores[place..].first_chunk::<RUN>()

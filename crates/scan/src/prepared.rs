@@ -83,6 +83,13 @@ pub struct Processed<'a> {
     limiter: Option<&'a Limiter>,
 }
 
+impl Processed<'_> {
+    /// The same recording, before its level and colour are changed to suit the detector.
+    pub(crate) fn unequalised(&self) -> Self {
+        Self { equaliser: None, limiter: None, ..*self }
+    }
+}
+
 impl Source for Processed<'_> {
     fn field(&self) -> Field {
         self.prepared.settings.output_field()

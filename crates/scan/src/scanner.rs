@@ -7,7 +7,7 @@ use sigdet_core::{Event, Monitor, Proposer, Source, Span};
 
 use crate::spans::Spans;
 use crate::windows::Windows;
-use crate::{Coverage, Error, FrontEnd, Prepared, Sliding, Watch};
+use crate::{Coverage, Error, FrontEnd, Gauge, Prepared, Processed, Sliding, Watch};
 
 /// The samples that each thread scans between two reports of progress, at the least.
 const SAMPLES_PER_ROUND: u64 = 1 << 22;
@@ -38,6 +38,14 @@ pub(crate) trait Finder: Sync {
 pub struct Scanner<'a> {
     finder: Box<dyn Finder + 'a>,
     front_end: Prepared,
+    lookout: Option<Lookout>,
+}
+
+/// What a scan needs in order to tell what its background is like.
+struct Lookout {
+    /// The thresholds of events. The finder's own are lower.
+    thresholds: Vec<f64>,
+    gauge: Gauge,
 }
 
 impl<'a> Scanner<'a> {
@@ -48,12 +56,18 @@ impl<'a> Scanner<'a> {
         front_end: Prepared,
     ) -> Result<Self, Error> {
         let finder = Windows::new(watches, sliding, front_end.settings())?;
-        Ok(Self { finder: Box::new(finder), front_end })
+        Ok(Self { finder: Box::new(finder), front_end, lookout: None })
     }
 
     /// Finds the spans that are proposed with odds above their kind's threshold.
     pub fn of_spans(proposer: &'a dyn Proposer, thresholds: Vec<f64>, front_end: Prepared) -> Self {
-        Self { finder: Box::new(Spans { proposer, thresholds }), front_end }
+        Self { finder: Box::new(Spans { proposer, thresholds }), front_end, lookout: None }
+    }
+
+    /// Also measures the background's colour, and counts the peaks that do not pass these higher
+    /// thresholds as near misses.
+    pub fn looking_out(self, thresholds: Vec<f64>) -> Self {
+        Self { lookout: Some(Lookout { thresholds, gauge: Gauge::new(&self.front_end) }), ..self }
     }
 
     /// The number of steps, at which an event may be centred, in `input_count` samples.
@@ -84,10 +98,8 @@ impl<'a> Scanner<'a> {
         for first in steps.clone().step_by(round) {
             monitor.report("scanning", first - steps.start, steps.end - steps.start)?;
             let starts: Vec<u64> = (first..steps.end).take(round).step_by(block).collect();
-            let find = |&start: &u64| {
-                let own = start..steps.end.min(start + block as u64);
-                self.finder.find(&samples, &self.front_end, own)
-            };
+            let find =
+                |&start: &u64| self.find(&samples, start..steps.end.min(start + block as u64));
             for result in starts.par_iter().map(find).collect::<Vec<_>>() {
                 let (found, covered) = result?;
                 events.extend(found);
@@ -97,9 +109,35 @@ impl<'a> Scanner<'a> {
         Ok((events, coverage))
     }
 
+    fn find(
+        &self,
+        samples: &Processed<'_>,
+        steps: Range<u64>,
+    ) -> Result<(Vec<Event>, Coverage), Error> {
+        let (mut events, mut coverage) =
+            self.finder.find(samples, &self.front_end, steps.clone())?;
+        let seconds = samples.sample_count() as f64 / self.front_end.rate();
+        for Event { span, .. } in &mut events {
+            [span.start, span.end] = [span.start, span.end].map(|time| time.clamp(0.0, seconds));
+        }
+        if let Some(Lookout { thresholds, gauge }) = &self.lookout {
+            let falls_short = |event: &mut Event| event.score <= thresholds[event.class];
+            coverage.near_misses = events.extract_if(.., falls_short).count();
+            let hop = self.finder.grid().1 as u64;
+            let is_last = steps.end == self.finder.step_count(samples.sample_count());
+            let end = if is_last { samples.sample_count() } else { steps.end * hop };
+            for colour in gauge.ending_in(&samples.unequalised(), steps.start * hop..end)? {
+                coverage.add_colour(colour);
+            }
+        }
+        Ok((events, coverage))
+    }
+
     /// The input samples that the events of some steps depend on.
     pub(crate) fn context(&self, steps: Range<u64>) -> Range<i64> {
-        self.front_end.context(self.finder.context(steps))
+        let gauged = self.lookout.as_ref().map_or(0, |lookout| lookout.gauge.reach() as i64);
+        let found = self.finder.context(steps);
+        self.front_end.context(found.start - gauged..found.end)
     }
 
     pub(crate) fn front_end(&self) -> &FrontEnd {

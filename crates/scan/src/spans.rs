@@ -83,13 +83,6 @@ fn span_at(proposals: &[Proposal], peak: usize, longest: usize) -> Span {
     }
 }
 
-/// Cuts an event short at the ends of the recording.
-pub(crate) fn within(event: Event, samples: &dyn Source, front_end: &Prepared) -> Event {
-    let seconds = samples.sample_count() as f64 / front_end.rate();
-    let [start, end] = [event.span.start, event.span.end].map(|time| time.clamp(0.0, seconds));
-    Event { span: Span { start, end }, ..event }
-}
-
 impl Spans<'_> {
     /// The frames that decide the events of some others: their rivals' peaks, and those spans.
     fn neighbourhood(&self, frames: &Range<u64>) -> Range<u64> {
@@ -153,6 +146,6 @@ impl Finder for Spans<'_> {
         found.sort_by_key(|&(peak, _)| peak);
         let events =
             found.into_iter().map(|(_, event)| Event { span: seconds(event.span), ..event });
-        Ok((events.map(|event| within(event, samples, front_end)).collect(), coverage))
+        Ok((events.collect(), coverage))
     }
 }

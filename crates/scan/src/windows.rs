@@ -213,10 +213,6 @@ impl Finder for Windows<'_> {
             }
         }
         found.sort_by_key(|&(place, _)| place);
-        let events = found.into_iter().map(|(_, event)| event);
-        Ok((
-            events.map(|event| crate::spans::within(event, samples, front_end)).collect(),
-            coverage,
-        ))
+        Ok((found.into_iter().map(|(_, event)| event).collect(), coverage))
     }
 }

@@ -81,7 +81,7 @@ fn bursts(length: usize, starts: &[usize]) -> Vec<f64> {
 }
 
 const WHITENING: Equalising =
-    Equalising { adaptation: Adaptation::Colour, band: [-0.5, 0.5], windows: 1 };
+    Equalising { adaptation: Adaptation::Colour, band: [-0.5, 0.5], windows: 1, is_centred: false };
 const PLAIN: Band = Band { rate: 1000.0, centre: 0.0 };
 
 #[test]
@@ -297,8 +297,12 @@ fn the_equaliser_makes_noise_of_any_colour_and_level_white_with_unit_power() {
 
 #[test]
 fn the_equaliser_passes_its_band_without_delay_and_nothing_else() {
-    let equalising =
-        Some(Equalising { adaptation: Adaptation::None, band: [0.1, 0.3], windows: 1 });
+    let equalising = Some(Equalising {
+        adaptation: Adaptation::None,
+        band: [0.1, 0.3],
+        windows: 1,
+        is_centred: false,
+    });
     let tone = |frequency: f64, sample: usize| (TAU * frequency * sample as f64).sin();
     let values: Vec<f64> =
         (0..9000).map(|n| tone(0.2, n) + 10.0 * (tone(0.06, n) + tone(0.34, n))).collect();

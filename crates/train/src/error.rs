@@ -1,6 +1,8 @@
-use sigdet_core::Probability;
-
+use sigdet_core::{Note, Probability};
 use sigdet_pipeline::Method;
+
+use crate::promise::Shortfall;
+use crate::{Flaw, Terms};
 
 /// Why a model cannot be trained or calibrated.
 #[derive(Debug, thiserror::Error)]
@@ -43,27 +45,20 @@ pub enum Error {
          of each class and 10 in all"
     )]
     TooFewExamples { noise: usize, signal: usize },
+    #[error("{terms} {}", .shortfall.explain(*.terms, *.supported))]
+    Unsupported { terms: Terms, shortfall: Shortfall, supported: Option<f64> },
+    #[error("{note}; {error}")]
+    AfterNote { note: String, error: Box<Self> },
     #[error(
-        "a false-alarm rate of {rate} at confidence {confidence} needs {needed} noise windows that \
-         training does not use{}, but there are {count}; {}; add noise windows, raise --pfa, or \
-         give --sigma if the noise is white and Gaussian",
-        match .for_training {
-            0 => String::new(),
-            more => format!(" ({} in all)", .needed + more),
-        },
-        match .supported {
-            ..1.0 => format!("these support a rate of {} or more", .supported),
-            _ => "these support no rate".into(),
-        }
+        "{}{flaw}",
+        if .label.is_empty() { String::new() } else { format!("for {:?}, ", .label) }
     )]
-    TooFewNoiseWindows {
-        rate: Probability,
-        confidence: Probability,
-        count: usize,
-        needed: u64,
-        for_training: u64,
-        supported: f64,
-    },
+    Useless { flaw: Flaw, label: String },
+    #[error(
+        "--sigma declares white Gaussian noise, but the noise examples {0}, so the rate would not \
+         hold; correct it, or leave it out to set the threshold from the examples"
+    )]
+    NotAsDeclared(String),
     #[error(
         "fixing a false-alarm rate of {0} for this method would take too much simulated noise; \
          raise --pfa, or use eigen, matched, semiparam, wigner or energy, whose rates are exact"
@@ -85,21 +80,34 @@ pub enum Error {
     )]
     NoBackground,
     #[error(
-        "{rate} false alarms an hour at confidence {confidence} needs {needed:.3} hours of \
-         background, but there are {hours:.3}, which support {supported} an hour or more; add \
-         recordings of noise alone, or allow more false alarms"
-    )]
-    TooLittleBackground {
-        rate: f64,
-        confidence: Probability,
-        needed: f64,
-        hours: f64,
-        supported: f64,
-    },
-    #[error(
         "a window of {seconds} s is {samples} samples in the band that is kept, and must be from \
          1 to {}; change --window, or narrow --band",
         sigdet_scan::FrontEnd::MAX_WINDOW
     )]
     WindowLength { seconds: f64, samples: f64 },
+}
+
+impl From<Flaw> for Error {
+    fn from(flaw: Flaw) -> Self {
+        Self::Useless { flaw, label: String::new() }
+    }
+}
+
+impl Error {
+    /// If a promise was refused, why.
+    pub fn unsupported(&self) -> Option<Shortfall> {
+        match self {
+            Self::Unsupported { shortfall, .. } => Some(*shortfall),
+            Self::AfterNote { error, .. } => error.unsupported(),
+            _ => None,
+        }
+    }
+
+    /// Puts first what was left out, since that may be the cause.
+    pub(crate) fn after(self, note: Option<&Note>) -> Self {
+        match note {
+            Some(note) => Self::AfterNote { note: note.text.clone(), error: self.into() },
+            None => self,
+        }
+    }
 }

@@ -1,7 +1,10 @@
 //! Thresholds for a false-alarm rate in white Gaussian noise.
 
+use std::f64::consts::{FRAC_2_PI, PI, SQRT_2};
+
 use rayon::prelude::*;
-use sigdet_core::{Monitor, Probability, Random, Scorer, Shape};
+use sigdet_core::{Monitor, Note, Probability, Random, Scorer, Shape, Windows, note};
+use sigdet_numeric::{dot, root_mean_square};
 use sigdet_stats::inverse_chi_square_tail;
 
 use sigdet_pipeline::Detector;
@@ -14,6 +17,41 @@ const SIMULATED_ALARMS: usize = 30_000;
 const MOST_SIMULATED_VALUES: f64 = 2e9;
 /// The values of noise in each random stream.
 const STREAM_VALUES: usize = 1 << 17;
+
+/// The standard errors by which noise examples may stray from what is declared of them.
+const STRAYING: f64 = 5.0;
+
+/// Refuses a promise for declared noise that the examples show to be worse. Any other contradiction
+/// gets a note.
+pub(crate) fn check_declared(
+    noise: &Windows<'_>,
+    options: &Options,
+) -> Result<Option<Note>, Error> {
+    let Some(declared) = options.value_deviation(noise.shape()) else { return Ok(None) };
+    let (count, deviation) = (noise.values().len() as f64, root_mean_square(noise.values()));
+    let standard: Vec<f64> = noise.values().iter().map(|value| value / deviation).collect();
+    let (width, parts) = (noise.width(), noise.shape().field.values_per_sample());
+    let neighbours = standard.chunks(width).map(|row| dot(&row[..width - parts], &row[parts..]));
+    let correlation = neighbours.sum::<f64>() / count;
+    // Unlike the kurtosis, this is near its normal law in small samples too.
+    let mean_size = standard.iter().map(|value| value.abs()).sum::<f64>() / count;
+    let (tolerance, ratio) = (STRAYING / count.sqrt(), deviation / declared);
+
+    let (contradiction, is_worse) = if (ratio - 1.0).abs() > tolerance / SQRT_2 {
+        (format!("have {ratio:.3} times its deviation"), ratio > 1.0)
+    } else if correlation.abs() > tolerance {
+        (format!("have a correlation of {correlation:.2} between neighbours"), true)
+    } else if FRAC_2_PI.sqrt() - mean_size > tolerance * (1.0 - 3.0 / PI).sqrt() {
+        // Geary's test.
+        ("have heavier tails".into(), true)
+    } else {
+        return Ok(None);
+    };
+    if is_worse && matches!(options.rule, Rule::PerWindow(_)) {
+        return Err(Error::NotAsDeclared(contradiction));
+    }
+    Ok(Some(note!("--sigma declares white Gaussian noise, but the noise examples {contradiction}")))
+}
 
 fn values_to_simulate(rate: Probability, shape: Shape) -> f64 {
     SIMULATED_ALARMS as f64 / rate.get() * shape.width() as f64

@@ -5,16 +5,20 @@
 
 mod candidates;
 mod error;
+mod flaw;
 mod gaussian;
 mod options;
+mod promise;
 mod recordings;
 mod selection;
 mod training;
 mod windows;
 
 pub use error::Error;
+pub use flaw::Flaw;
 pub use options::{Options, Rule, WignerSelection};
+pub use promise::{Shortfall, Terms, Unit};
 pub use recordings::{Annotated, calibrate_on_recordings, train_on_recordings};
 pub use sigdet_srm::wigner::Reference;
-pub use training::{Merit, Standing, Training, WignerSearch};
+pub use training::{Calibrated, Merit, Scored, Standing, Training, WignerSearch};
 pub use windows::{calibrate, train};

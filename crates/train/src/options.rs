@@ -1,4 +1,4 @@
-use sigdet_core::{Probability, Shape, Windows, named};
+use sigdet_core::{Note, Probability, Shape, Windows, named, note};
 
 use sigdet_pipeline::Method;
 
@@ -145,7 +145,7 @@ impl Options {
     }
 
     /// A note for each option that the method does not use.
-    pub(crate) fn unused(&self) -> Vec<String> {
+    pub(crate) fn unused(&self) -> Vec<Note> {
         use Method::{Auto, Matched, Semiparam, SemiparamHard, Svm, Wigner, WignerFull};
         let defaults = Self::default();
         let uses: [(_, _, &[Method]); 6] = [
@@ -159,8 +159,8 @@ impl Options {
         let unused = uses
             .into_iter()
             .filter(|(_, given, methods)| *given && !methods.contains(&self.method));
-        unused
-            .map(|(option, ..)| format!("the {} method does not use {option}", self.method))
-            .collect()
+        let unused: Vec<&str> = unused.map(|(option, ..)| option).collect();
+        let note = note!("the {} method does not use {}", self.method, unused.join(" or "));
+        Vec::from_iter((!unused.is_empty()).then_some(note))
     }
 }

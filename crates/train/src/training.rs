@@ -1,10 +1,11 @@
-use sigdet_core::Windows;
+use sigdet_core::{Note, Windows};
+use sigdet_numeric::quantile;
 use sigdet_srm::wigner::{Reference, Risk};
 use sigdet_stats::{Confusion, HeldOut, auc};
 
 use sigdet_pipeline::{Method, Model};
 
-use crate::Error;
+use crate::{Error, Flaw};
 
 /// A model, and how training arrived at it.
 #[derive(Clone, Debug)]
@@ -13,18 +14,68 @@ pub struct Training {
     pub model: Model,
     /// How each method that was tried did on data that it had not seen.
     pub standings: Vec<Standing>,
-    /// For each kind, the held-out scores of the chosen method: of windows, or of a recording's
-    /// peaks. There may be none.
-    pub held_out: Vec<Option<HeldOut>>,
+    /// For each kind, the held-out scores of the chosen method. There may be none.
+    pub held_out: Vec<Scored>,
+    /// Why the model is not worth saving, if it is not. On recordings, that is an error instead.
+    pub flaw: Option<Flaw>,
     /// What a Wigner method found.
     pub wigner: Option<WignerSearch>,
     /// Some of the signal windows, as the first detector sees them. A network has none.
     pub signal_windows: Option<Windows<'static>>,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
+}
+
+/// A model with a new threshold.
+#[derive(Clone, Debug)]
+pub struct Calibrated {
+    /// The model.
+    pub model: Model,
+    /// What the user should know.
+    pub notes: Vec<Note>,
+}
+
+/// Held-out windows, or the peaks in held-out time.
+#[derive(Clone, Debug, Default)]
+pub struct Scored {
+    /// The score of each.
+    pub scores: Vec<f64>,
+    /// Whether each is signal.
+    pub labels: Vec<bool>,
+    /// The signal that there was to find, which on recordings includes marks without a peak.
+    pub signal_count: usize,
+}
+
+impl From<&HeldOut> for Scored {
+    fn from(held_out: &HeldOut) -> Self {
+        let (scores, labels) = (held_out.scores().to_vec(), held_out.labels().to_vec());
+        Self { signal_count: labels.iter().filter(|&&label| label).count(), scores, labels }
+    }
+}
+
+impl Scored {
+    /// With fewer examples, the next may well score above all of them.
+    const TELLING_EXAMPLES: usize = 10;
+
+    pub(crate) fn class(&self, label: bool) -> Vec<f64> {
+        let own = self.scores.iter().zip(&self.labels).filter(|(_, own)| **own == label);
+        own.map(|(score, _)| *score).collect()
+    }
+
+    /// The median and the highest score of the signal, if there is enough of it.
+    pub(crate) fn signal_scores(&self) -> Option<[f64; 2]> {
+        let mut signal = self.class(true);
+        (signal.len() >= Self::TELLING_EXAMPLES)
+            .then(|| [0.5, 1.0].map(|share| quantile(&mut signal, share)))
+    }
 }
 
 impl Training {
+    /// How the chosen method did, at the model's own thresholds.
+    pub fn standing(&self) -> Option<&Standing> {
+        self.standings.iter().find(|standing| standing.method == self.model.method)
+    }
+
     /// Whether it was on recordings, and not on a table of windows.
     pub fn is_of_events(&self) -> bool {
         self.standings.iter().any(|standing| matches!(standing.merit, Merit::Events { .. }))
@@ -38,7 +89,8 @@ pub struct Standing {
     pub method: Method,
     /// How well it did.
     pub merit: Merit,
-    /// The misses and false alarms at the threshold that balances them.
+    /// The misses and false alarms at the model's threshold for the chosen method, and for the
+    /// others at the one that balances them.
     pub errors: Confusion,
 }
 
@@ -53,14 +105,10 @@ pub enum Merit {
 }
 
 impl Standing {
-    pub(crate) fn of_windows(
-        method: Method,
-        held_out: &HeldOut,
-        threshold: f64,
-    ) -> Result<Self, Error> {
+    pub(crate) fn of_windows(method: Method, held_out: &HeldOut) -> Result<Self, Error> {
         let (scores, labels) = (held_out.scores(), held_out.labels());
         let merit = Merit::Windows { log_loss: held_out.log_loss(), auc: auc(scores, labels)? };
-        Ok(Self { method, merit, errors: Confusion::at(scores, labels, threshold) })
+        Ok(Self { method, merit, errors: Confusion::at(scores, labels, held_out.threshold()) })
     }
 }
 

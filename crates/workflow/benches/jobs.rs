@@ -26,7 +26,7 @@ fn windows(criterion: &mut Criterion) {
     group.bench_function("read 4000x64", |bencher| {
         bencher.iter(|| sigdet_io::read_windows(&test, &Default::default()))
     });
-    group.bench_function("report", |bencher| bencher.iter(|| reports::training(&training)));
+    group.bench_function("report", |bencher| bencher.iter(|| reports::training(&training, &[])));
 }
 
 fn recordings(criterion: &mut Criterion) {

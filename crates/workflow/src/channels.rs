@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use sigdet_core::{Field, ReadError, Samples, Source};
+use sigdet_core::{Field, ReadError, Samples, Source, note};
 use sigdet_io::Recording;
 use sigdet_pipeline::{Model, is_stereo_sound};
 use sigdet_scan::Mixed;
 
 use crate::error::About;
-use crate::inputs::pass_on;
+use crate::notes::pass_on;
 use crate::{Error, Listener, Reading};
 
 /// The value of `--channel` that takes every channel, even for a model that names some.
@@ -36,21 +36,22 @@ impl Channels<'_> {
 /// A recording, with all its channels.
 pub(crate) enum Opened<'a> {
     File(Recording),
-    Samples(&'a Samples<'a>),
+    /// With their own rate, if they came with one.
+    Samples(&'a Samples<'a>, Option<f64>),
 }
 
 impl<'a> Opened<'a> {
     fn count(&self) -> usize {
         match self {
             Self::File(recording) => recording.channels().len(),
-            Self::Samples(samples) => samples.channels,
+            Self::Samples(samples, _) => samples.channels,
         }
     }
 
     fn channel(&self, index: usize) -> sigdet_io::Channel {
         match self {
             Self::File(recording) => recording.channels()[index].clone(),
-            Self::Samples(_) => sigdet_io::Channel::default(),
+            &Self::Samples(_, rate) => sigdet_io::Channel { name: None, rate },
         }
     }
 
@@ -61,7 +62,7 @@ impl<'a> Opened<'a> {
     fn find(&self, wanted: &[String]) -> Result<Vec<usize>, Error> {
         let find = |wanted: &String| match self {
             Self::File(recording) => Ok(recording.find_channel(wanted)?),
-            Self::Samples(samples) => {
+            Self::Samples(samples, _) => {
                 let number =
                     wanted.parse().ok().filter(|number| (1..=samples.channels).contains(number));
                 number.map(|number| number - 1).ok_or_else(|| {
@@ -79,7 +80,7 @@ impl<'a> Opened<'a> {
     fn alike(&self) -> Vec<usize> {
         let is_alike = |&index: &usize| match self {
             Self::File(recording) => recording.are_alike(0, index),
-            Self::Samples(_) => true,
+            Self::Samples(..) => true,
         };
         (0..self.count()).filter(is_alike).collect()
     }
@@ -102,7 +103,7 @@ impl<'a> Opened<'a> {
     fn source(&self, indices: &[usize]) -> Result<Box<dyn Source + 'a>, Error> {
         Ok(match self {
             Self::File(recording) => recording.source(indices)?,
-            Self::Samples(samples) => Box::new(Picked { samples, indices: indices.to_vec() }),
+            Self::Samples(samples, _) => Box::new(Picked { samples, indices: indices.to_vec() }),
         })
     }
 }
@@ -127,7 +128,7 @@ impl Reading {
         let mut together = self.read_together(opened, &indices, path, None)?;
         let Some(model) = model.filter(|model| model.front_end.channels == 1) else {
             if chosen.is_none() && indices.len() < opened.count() {
-                let note = format!(
+                let note = note!(
                     "reading {} of its {} channels, as the others differ in rate from the first; \
                      --channel picks others",
                     indices.len(),
@@ -159,7 +160,7 @@ impl Reading {
         let opened = Opened::File(self.open(path, None, listener)?);
         let index = match opened.find(&self.channels)?[..] {
             [] if opened.count() > 1 => {
-                let note = format!(
+                let note = note!(
                     "using the first of its {} channels; --channel picks another",
                     opened.count()
                 );

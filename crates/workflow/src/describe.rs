@@ -4,7 +4,9 @@ use serde_json::{Map, Value, json};
 use sigdet_core::{Field, Shape};
 use sigdet_pipeline::{Class, Engine, Model, Promise, finite_or_text};
 use sigdet_report::number;
-use sigdet_train::{Merit, Standing, Training};
+use sigdet_train::{Merit, Standing, Training, WignerSelection};
+
+use crate::estimate::Estimate;
 
 /// Names with their values, in the order to show them.
 pub type Facts = Vec<(String, String)>;
@@ -68,7 +70,7 @@ pub fn model_facts(model: &Model) -> Facts {
 /// What a model is, as JSON.
 pub fn model_summary(model: &Model) -> Map<String, Value> {
     let promised = match model.promise {
-        Promise::LeastError | Promise::BestF1 | Promise::Margin => json!({}),
+        Promise::LeastError | Promise::Midway | Promise::BestF1 | Promise::Margin => json!({}),
         Promise::PerWindow { rate, confidence, .. } => {
             json!({"pfa": rate.get(), "confidence": confidence.get()})
         }
@@ -78,7 +80,7 @@ pub fn model_summary(model: &Model) -> Map<String, Value> {
         }
     };
     let (hop, spacing) = hop_and_spacing(model);
-    let kind = |Class { label, threshold, duration, band }: &Class| {
+    let kind = |Class { label, threshold, duration, band, .. }: &Class| {
         let threshold = finite_or_text(*threshold);
         json!({"label": label, "threshold": threshold, "duration": duration, "band": band})
     };
@@ -114,6 +116,8 @@ pub fn training_summary(training: &Training) -> Map<String, Value> {
     };
     let mut summary = model_summary(&training.model);
     summary.insert("candidates".into(), training.standings.iter().map(standing).collect());
+    let held_out = held_out_estimates(training);
+    summary.insert("held_out".into(), held_out.iter().flat_map(Estimate::entries).collect());
     if let Some(search) = &training.wigner {
         let cells = search.reference.partition.as_ref().map(|partition| partition.sites.len());
         summary.extend(object(json!({"cells": cells, "alpha": search.alpha})));
@@ -121,8 +125,39 @@ pub fn training_summary(training: &Training) -> Map<String, Value> {
     summary
 }
 
+/// How the model did on held-out data, at its own thresholds.
+fn held_out_estimates(training: &Training) -> Vec<Estimate> {
+    match (training.standing(), training.held_out.first()) {
+        (Some(standing), _) if training.is_of_events() => {
+            let [recall, precision] = Estimate::of_events(standing.errors);
+            match training.model.promise {
+                Promise::PerHour { hours, .. } => {
+                    vec![recall, Estimate::hourly(standing.errors.false_alarms, hours)]
+                }
+                _ => vec![recall, precision],
+            }
+        }
+        (_, Some(own)) => {
+            Estimate::of_windows(&own.scores, &own.labels, training.model.threshold()).into()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The same in words.
+pub fn held_out_facts(training: &Training) -> Facts {
+    let facts = held_out_estimates(training).into_iter().filter_map(|estimate| estimate.fact());
+    let selection = training.wigner.as_ref().map(|search| search.selection);
+    let data = match selection {
+        Some(WignerSelection::Vc | WignerSelection::Mdl) => "training",
+        _ => "held-out",
+    };
+    facts.map(|(name, value)| (format!("{data} {name}"), value)).collect()
+}
+
 /// The header and rows of how each candidate did on held-out data.
 pub fn standings_table(training: &Training) -> ([&'static str; 6], Vec<[String; 6]>) {
+    let has_promise = training.model.promise.rate().is_some();
     let row = |&Standing { method, merit, errors }: &Standing| {
         let [first, second] = match merit {
             Merit::Windows { log_loss, auc } => {
@@ -131,7 +166,12 @@ pub fn standings_table(training: &Training) -> ([&'static str; 6], Vec<[String; 
             Merit::Events { f1 } => [format!("{f1:.3}"), errors.detections.to_string()],
         };
         let missed = format!("{} of {}", errors.misses, errors.signal_count());
-        let mark = if method == training.model.method { "chosen" } else { "" };
+        let mark = match (method == training.model.method, has_promise) {
+            (true, false) => "chosen",
+            (true, true) => "chosen, at the promised threshold",
+            (false, true) => "at its best threshold",
+            (false, false) => "",
+        };
         [method.to_string(), first, second, missed, errors.false_alarms.to_string(), mark.into()]
     };
     let [first, second] =

@@ -65,10 +65,10 @@ impl DistributionJob {
         let count = signals.source.sample_count() as usize / signals.length;
         let outcome = if format == "png" {
             if count > 1 {
-                listener.note(&format!(
-                    "{}: drawing the first of its {count} signals",
-                    input.display()
-                ));
+                listener.note(
+                    Some(input),
+                    sigdet_core::note!("drawing the first of its {count} signals"),
+                );
             }
             let (picture, outcome) = picture::draw(self, &signals, listener).about(input)?;
             outputs.write_bytes(output, picture.to_png()?)?;

@@ -9,6 +9,7 @@ use sigdet_io::{MatrixOptions, Recording, RecordingOptions, WindowOptions, Windo
 use sigdet_pipeline::Model;
 
 use crate::error::About;
+use crate::notes::pass_on;
 use crate::{Error, Listener};
 
 /// What settles ambiguous files. Each is the command line's option of the same name.
@@ -34,10 +35,6 @@ pub fn load_model(path: &Path) -> Result<Model, Error> {
         file.read_to_end(&mut text).about(path)?;
     }
     Model::from_json(&text).about(path)
-}
-
-pub(crate) fn pass_on(notes: &[String], path: &Path, listener: &dyn Listener) {
-    notes.iter().for_each(|note| listener.note(&format!("{}: {note}", path.display())));
 }
 
 impl Reading {

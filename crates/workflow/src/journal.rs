@@ -1,25 +1,55 @@
 //! The record of finished files that lets an interrupted scan go on.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
-use sigdet_core::{Event, Span};
+use sigdet_core::{Event, Note, Span};
 use sigdet_pipeline::Model;
 
 use crate::error::About;
 use crate::{ChannelScan, Error, Reading};
 
-/// One line. Its key changes with the model, the options, and the file's name, size and age, so a
-/// stale line is never used. One that an interruption cut short does not parse.
+/// All that came of scanning one file.
+#[derive(Clone, Debug)]
+pub(crate) struct FileScan {
+    pub(crate) channels: Vec<ChannelScan>,
+    pub(crate) notes: Vec<Note>,
+}
+
+/// A file as it was at some time. It changes with its name, its size and any write to it.
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Version(u64);
+
+impl Version {
+    /// `None` for what is missing, or is no plain file.
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        let mut hasher = DefaultHasher::new();
+        (path.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?).hash(&mut hasher);
+        // Copying can keep the time of modification, but not this one.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ctime(), metadata.ctime_nsec()).hash(&mut hasher);
+        }
+        Some(Self(hasher.finish()))
+    }
+}
+
+/// One line. One that an interruption cut short does not parse.
 #[derive(Debug, Serialize, Deserialize)]
 struct Line {
-    key: u64,
+    /// The hash of the model and the options.
+    job: u64,
+    version: Version,
     channels: Vec<SavedScan>,
+    /// The kind and the text of each.
+    notes: Vec<[String; 2]>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,92 +57,114 @@ struct SavedScan {
     channel: String,
     seconds: [f64; 3],
     nyquist: f64,
+    is_unlike_promised: bool,
     events: Vec<(usize, [f64; 3])>,
 }
 
+/// A file beside a scan's output. While it is open, no other scan can take that output.
 #[derive(Debug)]
-pub(crate) struct Journal {
+pub struct Journal {
     path: PathBuf,
     file: Mutex<File>,
-    job: DefaultHasher,
-    earlier: HashMap<u64, Vec<SavedScan>>,
+    job: u64,
+    earlier: HashMap<Version, Line>,
 }
 
 impl Journal {
-    pub(crate) fn open(output: &Path, model: &Model, reading: &Reading) -> Result<Self, Error> {
-        let path = output.with_added_extension("sigdet-resume");
-        let mut file = File::options().create(true).append(true).open(&path).about(&path)?;
-        let text = fs::read(&path).about(&path)?;
-        let lines =
-            text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
-        let earlier = lines.map(|Line { key, channels }| (key, channels)).collect();
-        file.write_all(b"\n").about(&path)?;
-
-        let mut job = DefaultHasher::new();
-        (env!("CARGO_PKG_VERSION"), model.to_json(), format!("{reading:?}")).hash(&mut job);
-        Ok(Self { path, file: Mutex::new(file), job, earlier })
-    }
-
-    fn key(&self, recording: &Path) -> Option<u64> {
-        let (metadata, mut hasher) =
-            (fs::metadata(recording).ok().filter(fs::Metadata::is_file)?, self.job.clone());
-        (recording.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?)
-            .hash(&mut hasher);
-        Some(hasher.finish())
-    }
-
-    pub(crate) fn recall(&self, recording: &Path) -> Option<Vec<ChannelScan>> {
-        let open = |&SavedScan {
-                        ref channel,
-                        seconds: [seconds, scored_seconds, skipped_seconds],
-                        nyquist,
-                        ref events,
-                    }: &SavedScan| {
-            let events = events
-                .iter()
-                .map(|&(class, [start, end, score])| Event {
-                    class,
-                    span: Span { start, end },
-                    score,
-                })
-                .collect();
-            ChannelScan {
-                path: recording.into(),
-                channel: channel.clone(),
-                seconds,
-                scored_seconds,
-                skipped_seconds,
-                nyquist,
-                events,
-            }
+    /// Opens or starts the journal of an output, unless that is a device or a pipe.
+    pub fn open(output: &Path, model: &Model, reading: &Reading) -> Result<Option<Self>, Error> {
+        // The links to a file, /dev/stdout among them, share its journal.
+        let target = match output.canonicalize() {
+            Ok(target) if target.is_file() => target,
+            _ if output.exists() => return Ok(None),
+            _ => output.into(),
         };
-        Some(self.earlier.get(&self.key(recording)?)?.iter().map(open).collect())
+        let path = target.with_added_extension("sigdet-resume");
+        let mut file =
+            File::options().create(true).read(true).append(true).open(&path).about(&path)?;
+        // Some network drives cannot lock, which is no reason to refuse them.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err("another scan is writing this; wait for it, or choose another name")
+                .about(output);
+        }
+        let mut text = Vec::new();
+        file.read_to_end(&mut text).about(&path)?;
+        if text.last().is_some_and(|&last| last != b'\n') {
+            file.write_all(b"\n").about(&path)?;
+        }
+
+        let mut hasher = DefaultHasher::new();
+        (env!("CARGO_PKG_VERSION"), model.to_json(), format!("{reading:?}")).hash(&mut hasher);
+        let job = hasher.finish();
+        let lines = text.split(|&byte| byte == b'\n').map(serde_json::from_slice::<Line>);
+        let earlier =
+            lines.flatten().filter(|line| line.job == job).map(|line| (line.version, line));
+        Ok(Some(Self { path, file: Mutex::new(file), job, earlier: earlier.collect() }))
     }
 
-    pub(crate) fn record(&self, recording: &Path, scans: &[ChannelScan]) -> Result<(), Error> {
-        let Some(key) = self.key(recording) else { return Ok(()) };
-        let save = |scan: &ChannelScan| SavedScan {
+    pub(crate) fn recall(&self, recording: &Path, version: Version) -> Option<FileScan> {
+        let Line { channels, notes, .. } = self.earlier.get(&version)?;
+        Some(FileScan {
+            channels: channels.iter().map(|saved| saved.open(recording)).collect(),
+            notes: notes.iter().cloned().map(|[kind, text]| Note { kind, text }).collect(),
+        })
+    }
+
+    pub(crate) fn record(&self, version: Version, scan: &FileScan) -> Result<(), Error> {
+        let channels = scan.channels.iter().map(Into::into).collect();
+        let notes = scan.notes.iter().cloned().map(|Note { kind, text }| [kind, text]).collect();
+        let line = Line { job: self.job, version, channels, notes };
+        let line = serde_json::to_string(&line).about(&self.path)? + "\n";
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.write_all(line.as_bytes()).about(&self.path)
+    }
+
+    /// Forgets how to resume, once the events of every file that exists are safely written.
+    pub fn finish(self) -> Result<(), Error> {
+        let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.set_len(0).about(&self.path)
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        if fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() == 0) {
+            // An empty journal that stays behind does no harm.
+            fs::remove_file(&self.path).ok();
+        }
+    }
+}
+
+impl From<&ChannelScan> for SavedScan {
+    fn from(scan: &ChannelScan) -> Self {
+        let event = |&Event { span, class, score }: &Event| (class, [span.start, span.end, score]);
+        Self {
             channel: scan.channel.clone(),
             seconds: [scan.seconds, scan.scored_seconds, scan.skipped_seconds],
             nyquist: scan.nyquist,
-            events: scan
-                .events
-                .iter()
-                .map(|event| (event.class, [event.span.start, event.span.end, event.score]))
-                .collect(),
-        };
-        let line = serde_json::to_string(&Line { key, channels: scans.iter().map(save).collect() })
-            .about(&self.path)?
-            + "\n";
-        self.file
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .write_all(line.as_bytes())
-            .about(&self.path)
+            is_unlike_promised: scan.is_unlike_promised,
+            events: scan.events.iter().map(event).collect(),
+        }
     }
+}
 
-    pub(crate) fn remove(self) -> io::Result<()> {
-        drop(self.file);
-        fs::remove_file(self.path)
+impl SavedScan {
+    fn open(&self, recording: &Path) -> ChannelScan {
+        let [seconds, scored_seconds, skipped_seconds] = self.seconds;
+        let event = |&(class, [start, end, score]): &(usize, [f64; 3])| Event {
+            class,
+            span: Span { start, end },
+            score,
+        };
+        ChannelScan {
+            path: recording.into(),
+            channel: self.channel.clone(),
+            seconds,
+            scored_seconds,
+            skipped_seconds,
+            nyquist: self.nyquist,
+            is_unlike_promised: self.is_unlike_promised,
+            events: self.events.iter().map(event).collect(),
+        }
     }
 }

@@ -24,33 +24,34 @@ pub(crate) fn draw(
 ) -> Result<(Heatmap, DistributionOutcome), Error> {
     let (length, field, start) = (signals.length, signals.source.field(), Instant::now());
     let is_whole = length <= LONGEST_WHOLE || job.time_step.is_some();
-    let (transform, values) = if is_whole {
-        let transform = Transform::new(
-            job,
-            &job.kind,
-            field,
-            length,
-            Some(Grid { bins: length, time_step: length.div_ceil(COLUMNS) }),
-        )?;
-        let values = transform.apply(&signals.read(0, length)?)?.to_vec();
-        (transform, values)
-    } else {
-        listener.note(&format!(
+    let (transform, values) =
+        if is_whole {
+            let transform = Transform::new(
+                job,
+                &job.kind,
+                field,
+                length,
+                Some(Grid { bins: length, time_step: length.div_ceil(COLUMNS) }),
+            )?;
+            let values = transform.apply(&signals.read(0, length)?)?.to_vec();
+            (transform, values)
+        } else {
+            listener.note(None, sigdet_core::note!(
             "the picture averages over time, and its lags stay within stretches of {STRETCH} \
              samples"
         ));
-        // Without a lag window, the ends of the stretches would show as stripes.
-        let kind = if job.kind == "wvd" { "pwvd" } else { &job.kind };
-        let transform = Transform::new(
-            job,
-            kind,
-            field,
-            STRETCH,
-            Some(Grid { bins: STRETCH / 2, time_step: 8 }),
-        )?;
-        let values = averaged(&transform, signals, listener)?;
-        (transform, values)
-    };
+            // Without a lag window, the ends of the stretches would show as stripes.
+            let kind = if job.kind == "wvd" { "pwvd" } else { &job.kind };
+            let transform = Transform::new(
+                job,
+                kind,
+                field,
+                STRETCH,
+                Some(Grid { bins: STRETCH / 2, time_step: 8 }),
+            )?;
+            let values = averaged(&transform, signals, listener)?;
+            (transform, values)
+        };
     let bins = transform.plan.shape().1;
     let (times, compute_seconds) = (values.len() / bins, start.elapsed().as_secs_f64());
 

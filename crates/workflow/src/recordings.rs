@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use sigdet_core::{Mark, Samples};
-use sigdet_io::{AnnotationOptions, Annotations, MarkRow, is_same_label};
+use sigdet_core::{Mark, Samples, note};
+use sigdet_io::{AnnotationOptions, Annotations, is_same_label};
 use sigdet_pipeline::Model;
 use sigdet_train::Annotated;
 
 use crate::channels::Opened;
 use crate::error::About;
-use crate::inputs::pass_on;
+use crate::notes::pass_on;
 use crate::{Channels, Error, Listener, Reading};
 
 /// Where a recording's samples are.
@@ -17,22 +17,24 @@ use crate::{Channels, Error, Listener, Reading};
 pub enum Signal<'a> {
     /// In a file.
     File(PathBuf),
-    /// In memory.
-    Samples(Samples<'a>),
+    /// In memory, with their own rate if they came with one.
+    Samples(Samples<'a>, Option<f64>),
 }
 
 /// Where a recording's marks are.
 #[derive(Clone, Debug)]
-pub enum Marks<'a> {
+pub enum Marks {
+    /// Nowhere, as it is background alone.
+    None,
     /// In a file.
     File(PathBuf),
-    /// In memory. A recording of background alone has none.
-    Rows(Vec<MarkRow<'a>>),
+    /// In the text of such a file.
+    Text(String),
 }
 
 /// Recordings with their marks.
 #[derive(Clone, Debug, Default)]
-pub struct Recordings<'a>(pub Vec<(Signal<'a>, Marks<'a>)>);
+pub struct Recordings<'a>(pub Vec<(Signal<'a>, Marks)>);
 
 /// An open recording, whose marks are numbered alike with those of the others.
 pub(crate) struct Marked<'a> {
@@ -52,7 +54,7 @@ impl Signal<'_> {
     pub(crate) fn path(&self) -> &Path {
         match self {
             Self::File(path) => path,
-            Self::Samples(_) => Path::new("samples"),
+            Self::Samples(..) => Path::new("samples"),
         }
     }
 
@@ -65,16 +67,16 @@ impl Signal<'_> {
     ) -> Result<Vec<Channels<'_>>, Error> {
         let opened = match self {
             Self::File(path) => Opened::File(reading.open(path, model, listener)?),
-            Self::Samples(samples) if samples.values.is_empty() => {
+            Self::Samples(samples, _) if samples.values.is_empty() => {
                 return Err("the recording has no samples").about(self.path());
             }
-            Self::Samples(samples) => Opened::Samples(samples),
+            Self::Samples(samples, rate) => Opened::Samples(samples, *rate),
         };
         reading.channel_sets(&opened, self.path(), model, listener)
     }
 }
 
-impl Marks<'_> {
+impl Marks {
     fn read(
         &self,
         signal: &Signal<'_>,
@@ -82,15 +84,16 @@ impl Marks<'_> {
         options: &AnnotationOptions,
         listener: &dyn Listener,
     ) -> Result<Annotations, Error> {
-        let path = match self {
-            Self::Rows(rows) => {
-                return Annotations::of_rows(rows.clone(), options).about(signal.path());
-            }
-            Self::File(path) => path,
-        };
         let recording = matches!(signal, Signal::File(_)).then(|| signal.path().into());
-        let mut annotations =
-            sigdet_io::read_annotations(path, &AnnotationOptions { recording, ..options.clone() })?;
+        let options = AnnotationOptions { recording, ..options.clone() };
+        let (path, mut annotations) = match self {
+            Self::None => return Ok(Annotations::default()),
+            Self::File(path) => (path.as_path(), sigdet_io::read_annotations(path, &options)?),
+            Self::Text(text) => {
+                let name = Path::new("events");
+                (name, sigdet_io::parse_annotations(text, name, &options)?)
+            }
+        };
         annotations.limit_to(seconds);
         pass_on(&annotations.notes, path, listener);
         Ok(annotations)
@@ -112,12 +115,13 @@ impl Recordings<'_> {
         paths
     }
 
-    /// The one file, if there is nothing else.
-    pub fn lone_file(&self) -> Option<&Path> {
-        match &self.0[..] {
-            [(Signal::File(path), Marks::Rows(_))] => Some(path),
+    /// The files, unless some input has marks or is in memory. They may then be tables of windows.
+    pub fn unmarked_files(&self) -> Option<Vec<&Path>> {
+        let files = self.0.iter().map(|input| match input {
+            (Signal::File(path), Marks::None) => Some(path.as_path()),
             _ => None,
-        }
+        });
+        files.collect()
     }
 
     /// Opens them all. The marks' classes count through the labels that were asked for, or else
@@ -138,7 +142,7 @@ impl Recordings<'_> {
         for (signal, marks) in &self.0 {
             let mut sets = signal.open(reading, model, listener)?;
             if sets.len() > 1 {
-                let note = format!(
+                let note = note!(
                     "using the first of its {} channels; --channel picks another",
                     sets.len()
                 );
@@ -192,12 +196,15 @@ fn note_labels(
     let is_marked =
         |class: usize| opened.iter().flat_map(|own| &own.marks).any(|mark| mark.class == class);
     let others = sigdet_io::listed(others);
-    listener.note(&match (0..wanted.len()).find(|&class| !is_marked(class)) {
-        Some(class) => {
-            format!("no mark is labelled {:?}; the other labels are {others}", wanted[class])
-        }
-        None => format!("took the marks labelled {others} as background"),
-    });
+    listener.note(
+        None,
+        match (0..wanted.len()).find(|&class| !is_marked(class)) {
+            Some(class) => {
+                note!("no mark is labelled {:?}; the other labels are {others}", wanted[class])
+            }
+            None => note!("took the marks labelled {others} as background"),
+        },
+    );
 }
 
 /// Renumbers marks that were opened for a model by its kinds, drops those of others, and returns

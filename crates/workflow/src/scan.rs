@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use sigdet_core::{Event, Field, Monitor, Span};
+use sigdet_core::{Event, Field, Monitor, Note, Span, note};
 use sigdet_io::EventWriter;
 use sigdet_pipeline::Model;
 use sigdet_report::number;
 use sigdet_scan::Coverage;
 
 use crate::error::About;
-use crate::inputs::pass_on;
+use crate::notes::pass_on;
 use crate::{Channels, Error, Listener, Reading, Signal};
 
 /// The events in the channels of a recording that were read together.
@@ -28,6 +28,8 @@ pub struct ChannelScan {
     pub skipped_seconds: f64,
     /// Half the sample rate.
     pub nyquist: f64,
+    /// Whether its background is unlike that which set the model's hourly promise.
+    pub is_unlike_promised: bool,
     /// The events, in order.
     pub events: Vec<Event>,
 }
@@ -47,18 +49,27 @@ impl ChannelScan {
             scored_seconds: coverage.scored_seconds(),
             skipped_seconds: coverage.skipped_seconds(),
             nyquist: rate / 2.0,
+            is_unlike_promised: false,
             events,
         }
     }
 
-    /// What the user should know of a scan.
-    pub(crate) fn notes(&self, model: &Model, coverage: &Coverage) -> Vec<String> {
-        let mut notes: Vec<String> =
-            coverage.level().and_then(|level| model.note_on_level(level)).into_iter().collect();
+    /// Compares its background with the model's, and says what the user should know. A stream does
+    /// not keep its events, so their number is given.
+    pub(crate) fn review(
+        &mut self,
+        model: &Model,
+        coverage: &Coverage,
+        events: usize,
+    ) -> Vec<Note> {
+        let contrast = model.background.and_then(|usual| usual.contrast(coverage, events));
+        self.is_unlike_promised = contrast.is_some();
+        let level = coverage.level().and_then(|level| model.note_on_level(level));
+        let mut notes: Vec<Note> = contrast.into_iter().chain(level).collect();
         if let Some(first) = coverage.skipped.first() {
             let (seconds, gaps, start) =
                 (number(self.skipped_seconds), coverage.skipped.len(), number(first.start));
-            notes.push(format!(
+            notes.push(note!(
                 "skipped {seconds} s of channel {} around missing samples, dropouts or spikes \
                  ({gaps} in all, the first at {start} s)",
                 self.channel
@@ -67,7 +78,7 @@ impl ChannelScan {
         let bands = model.classes.iter().map(|class| class.band.unwrap_or(model.frequencies()));
         let highest = bands.map(|[_, high]| high).fold(0.0, f64::max);
         if model.rate().is_some() && highest > 1.2 * self.nyquist {
-            notes.push(format!(
+            notes.push(note!(
                 "it holds nothing above {} Hz, and the model listens up to {} Hz, so events may \
                  be missed",
                 number(self.nyquist),
@@ -90,10 +101,11 @@ pub(crate) fn scan_channels(
     let scanner = model.scanner(source.field(), *rate).about(path)?;
     let steps = within.map_or(0..u64::MAX, |span| scanner.steps_in(span));
     let (events, coverage) = scanner.scan(&**source, steps, monitor).about(path)?;
-    let scan = ChannelScan::new(path, label, *rate, source.sample_count(), (events, &coverage));
-    let mut notes = scan.notes(model, &coverage);
+    let found = events.len();
+    let mut scan = ChannelScan::new(path, label, *rate, source.sample_count(), (events, &coverage));
+    let mut notes = scan.review(model, &coverage, found);
     if scanner.step_count(source.sample_count()) == 0 {
-        notes.push(format!(
+        notes.push(note!(
             "skipped all {} s of it, as it is shorter than the model's window",
             number(scan.seconds)
         ));

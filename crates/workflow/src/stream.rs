@@ -11,7 +11,7 @@ use sigdet_scan::{Coverage, Stream, read_windows};
 
 use crate::channels::Opened;
 use crate::error::About;
-use crate::inputs::pass_on;
+use crate::notes::pass_on;
 use crate::{ChannelScan, Channels, Error, Listener, Reading, write_events};
 
 /// The most values in one read, and the reads that may wait while earlier ones are scanned.
@@ -43,8 +43,9 @@ pub fn scan_stream(
         return Err(sigdet_scan::Error::WrongChannels { expected, found }).about(path);
     }
     let mut stream = Stream::new(model.scanner(empty.field, rate).about(path)?);
-    let (mut count, mut kept) = (0, Vec::new());
+    let (mut count, mut found, mut kept) = (0, 0, Vec::new());
     let mut emit = |events: Vec<Event>| -> io::Result<()> {
+        found += events.len();
         let scan = ChannelScan::new(path, &label, rate, 0, (events, &Coverage::default()));
         write_events(model, std::slice::from_ref(&scan), &mut output)?;
         kept.extend(scan.events.into_iter().filter(|_| keep));
@@ -70,8 +71,8 @@ pub fn scan_stream(
     }
     let (events, coverage) = stream.finish()?;
     emit(events)?;
-    let scan = ChannelScan::new(path, &label, rate, count, (kept, &coverage));
-    pass_on(&scan.notes(model, &coverage), path, listener);
+    let mut scan = ChannelScan::new(path, &label, rate, count, (kept, &coverage));
+    pass_on(&scan.review(model, &coverage, found), path, listener);
     Ok(scan)
 }
 
@@ -81,7 +82,8 @@ fn pick<'a>(
     reading: &Reading,
     path: &Path,
 ) -> Result<Channels<'a>, Error> {
-    let sets = reading.channel_sets(&Opened::Samples(samples), path, Some(model), &Unmonitored)?;
+    let sets =
+        reading.channel_sets(&Opened::Samples(samples, None), path, Some(model), &Unmonitored)?;
     let only = <[Channels<'_>; 1]>::try_from(sets).map(|[only]| only);
     only.map_err(|_| "the model reads one channel; pick it with --channel").about(path)
 }

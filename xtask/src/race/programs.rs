@@ -31,6 +31,8 @@ fn filter_model(rank: usize, taps: usize, samples: &[f64]) -> Result<Model> {
     let plain = FrontEnd::plain(bank.shape().field, 1, Some(RATE.into()), taps);
     let sliding = Sliding { hop: 1, spacing: taps, overhangs: false };
     Ok(Model {
+        background: None,
+        fingerprint: Default::default(),
         method: Method::Eigen,
         input: Input::default(),
         front_end: FrontEnd { gaps: GapRules::ALL, removes_baseline: true, ..plain },

@@ -1,6 +1,6 @@
 //! Finds the times, the kind and the recording of each row of an annotation table.
 
-use sigdet_core::Span;
+use sigdet_core::{Note, Span, note};
 
 use crate::error::{Fault, Result, fault, quoted, refuse};
 use crate::limits;
@@ -64,15 +64,15 @@ const FILE: &[&str] =
 
 /// A mark as a table has it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MarkRow<'a> {
+pub(super) struct MarkRow<'a> {
     /// When it occurs.
-    pub span: Span,
+    pub(super) span: Span,
     /// Its lowest and highest frequency in hertz.
-    pub band: Option<[f64; 2]>,
+    pub(super) band: Option<[f64; 2]>,
     /// Its label. Empty if the table has no such column.
-    pub kind: &'a str,
+    pub(super) kind: &'a str,
     /// The recording that it is on. Empty if the table has no such column.
-    pub file: &'a str,
+    pub(super) file: &'a str,
 }
 
 pub(super) fn is_header(cells: &[&str]) -> bool {
@@ -96,13 +96,13 @@ struct Columns {
     file_offset: Option<usize>,
 }
 
-pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<String>) -> Result<Vec<MarkRow<'a>>> {
+pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<Note>) -> Result<Vec<MarkRow<'a>>> {
     let columns =
         if table.headings.is_some() { by_name(table, notes)? } else { by_position(table)? };
     if let Some(row) =
         rows(table).next().filter(|row| row.cell(columns.start).matches(':').count() == 1)
     {
-        notes.push(format!(
+        notes.push(note!(
             "took times such as {} as minutes and seconds",
             quoted(row.cell(columns.start))
         ));
@@ -140,7 +140,7 @@ fn rows<'a>(table: &'a Table) -> impl Iterator<Item = Row<'a>> {
     table.rows().filter(|row| !is_frequency_line(row))
 }
 
-fn by_name(table: &Table, notes: &mut Vec<String>) -> Result<Columns> {
+fn by_name(table: &Table, notes: &mut Vec<Note>) -> Result<Columns> {
     let Some(start) = table.find(&[START, POINT].concat())? else {
         refuse!(
             "no column gives the times; name them \"start\" and \"end\" (in seconds), where the \
@@ -166,7 +166,7 @@ fn by_name(table: &Table, notes: &mut Vec<String>) -> Result<Columns> {
     }
     others.retain(|&column| Some(column) != columns.kind);
     if columns.end.or(columns.duration).is_none() && !others.is_empty() {
-        notes.push(format!(
+        notes.push(note!(
             "took the marks as points, since none of {} is named \"end\" or \"duration\"",
             table.names(others)
         ));

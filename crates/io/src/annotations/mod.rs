@@ -5,12 +5,12 @@ mod marks;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use sigdet_core::Mark;
+use sigdet_core::{Mark, Note, note};
 
 use crate::error::{Error, Result, counted, listed, quoted, refuse};
 use crate::format::{self, Format};
 use crate::table::Table;
-pub use marks::MarkRow;
+use marks::MarkRow;
 
 /// Which of a file's marks are the events.
 #[derive(Clone, Debug, Default)]
@@ -34,17 +34,10 @@ pub struct Annotations {
     /// The labels of the kinds that were not asked for.
     pub other_labels: Vec<String>,
     /// What was inferred, merged or left out, to be shown to the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Annotations {
-    /// The marks of a table that is already at hand. The error says what is wrong with it.
-    pub fn of_rows(rows: Vec<MarkRow>, options: &AnnotationOptions) -> Result<Self, String> {
-        let mut annotations = Self::default();
-        annotations.add(rows, options).map_err(|fault| fault.0)?;
-        Ok(annotations)
-    }
-
     fn add(&mut self, rows: Vec<MarkRow>, options: &AnnotationOptions) -> Result<()> {
         let classes = number_kinds(rows.iter().map(|row| row.kind).collect(), options, self)?;
         let numbered = |MarkRow { span, band, kind, .. }| Mark { span, class: classes[kind], band };
@@ -60,11 +53,11 @@ impl Annotations {
         let late = self.marks.iter_mut().filter(|mark| mark.span.end > duration);
         let cut = late.map(|mark| mark.span.end = duration).count();
         let end = format!("the end of the recording ({duration:.3} s)");
-        self.note(dropped, |marks| format!("dropped {marks} past {end}"));
-        self.note(cut, |marks| format!("cut {marks} short at {end}"));
+        self.note(dropped, |marks| note!("dropped {marks} past {end}"));
+        self.note(cut, |marks| note!("cut {marks} short at {end}"));
     }
 
-    fn note(&mut self, marks: usize, message: impl FnOnce(String) -> String) {
+    fn note(&mut self, marks: usize, message: impl FnOnce(String) -> Note) {
         if marks > 0 {
             self.notes.push(message(counted(marks, "mark")));
         }
@@ -72,7 +65,7 @@ impl Annotations {
 
     fn sort_and_merge(&mut self) {
         if !self.marks.is_sorted_by_key(|mark| mark.span.start) {
-            self.notes.push("sorted the marks by time".to_owned());
+            self.notes.push(note!("sorted the marks by time"));
         }
         let before = self.marks.len();
         self.marks.sort_by(|a, b| {
@@ -81,13 +74,22 @@ impl Annotations {
         });
         self.marks.dedup_by_key(|mark| (mark.span, mark.class));
         let merged = before - self.marks.len();
-        self.note(merged, |marks| format!("merged {marks} with an identical one"));
+        self.note(merged, |marks| note!("merged {marks} with an identical one"));
     }
 }
 
 /// Reads a CSV file, a Raven selection table or Audacity labels.
 pub fn read_annotations(path: &Path, options: &AnnotationOptions) -> Result<Annotations, Error> {
     read(path, options).map_err(|fault| fault.in_file(path))
+}
+
+/// [`read_annotations`] for text that is already at hand. Errors call it by this name.
+pub fn parse_annotations(
+    text: &str,
+    name: &Path,
+    options: &AnnotationOptions,
+) -> Result<Annotations, Error> {
+    parse(text.as_bytes(), options).map_err(|fault| fault.in_file(name))
 }
 
 fn read(path: &Path, options: &AnnotationOptions) -> Result<Annotations> {
@@ -98,15 +100,18 @@ fn read(path: &Path, options: &AnnotationOptions) -> Result<Annotations> {
             format.name()
         );
     }
-    let bytes = input.into_bytes()?;
-    let table = Table::new(&bytes, marks::is_header)?;
+    parse(&input.into_bytes()?, options)
+}
+
+fn parse(text: &[u8], options: &AnnotationOptions) -> Result<Annotations> {
+    let table = Table::new(text, marks::is_header)?;
     let mut annotations = Annotations { notes: table.notes.clone(), ..Annotations::default() };
     let mut marks = marks::read(&table, &mut annotations.notes)?;
     keep_one_recording(&mut marks, options.recording.as_deref(), &mut annotations.notes)?;
 
     let early = marks.iter_mut().filter(|mark| mark.span.start < 0.0);
     let early = early.map(|mark| mark.span.start = 0.0).count();
-    annotations.note(early, |marks| format!("cut {marks} short at the start of the recording"));
+    annotations.note(early, |marks| note!("cut {marks} short at the start of the recording"));
 
     annotations.add(marks, options)?;
     Ok(annotations)
@@ -127,7 +132,7 @@ fn number_kinds<'a>(
     let is_unlabelled = kinds.iter().eq(&[""]);
     if labels.is_empty() || (is_unlabelled && *takes_unlabelled) {
         if kinds.len() > 1 {
-            notes.push(format!(
+            notes.push(note!(
                 "took every kind of mark as an event: {}; --label picks among them",
                 listed(&kinds)
             ));
@@ -153,7 +158,7 @@ fn number_kinds<'a>(
 fn keep_one_recording(
     marks: &mut Vec<MarkRow>,
     recording: Option<&Path>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<()> {
     let files: BTreeSet<&str> = marks.iter().map(|mark| mark.file).collect();
     let name = recording.map(Path::to_string_lossy);
@@ -163,10 +168,10 @@ fn keep_one_recording(
     match closest[..] {
         [file] if files.len() > 1 => {
             let others = marks.extract_if(.., |mark| mark.file != file).count();
-            notes.push(format!("left out {} not on {}", counted(others, "mark"), quoted(file)));
+            notes.push(note!("left out {} not on {}", counted(others, "mark"), quoted(file)));
         }
         [file] if best == 0 && !file.is_empty() && name.is_some() => {
-            notes.push(format!("the marks name another recording, {}", quoted(file)));
+            notes.push(note!("the marks name another recording, {}", quoted(file)));
         }
         [] | [_] => {}
         _ => refuse!(

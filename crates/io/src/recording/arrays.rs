@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sigdet_core::Field;
+use sigdet_core::{Field, Note, note};
 
 use super::sources::{Series, Storage};
 use super::text::rate_of_times;
@@ -65,11 +65,11 @@ pub(super) fn open_variables(mut variables: Variables, name: Option<&str>) -> Re
     Ok(Contents { channels: channels.collect(), notes })
 }
 
-fn stated_rate(variables: &mut Variables, notes: &mut Vec<String>) -> Option<f64> {
+fn stated_rate(variables: &mut Variables, notes: &mut Vec<Note>) -> Option<f64> {
     let variable = variables.take_any(RATE_NAMES)?;
     let &[rate] = &variable.numbers()?.values[..] else { return None };
     (rate.is_finite() && rate > 0.0).then(|| {
-        notes.push(format!(
+        notes.push(note!(
             "took the sample rate, {rate} Hz, from variable {}",
             quoted(&variable.name)
         ));

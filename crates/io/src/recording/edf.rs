@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use sigdet_core::Field;
+use sigdet_core::{Field, note};
 
 use super::sources::{Series, Storage};
 use super::{Channel, Contents, check_channel_count};
@@ -81,7 +81,7 @@ pub(super) fn open(input: Arc<Input>) -> Result<Contents> {
     };
     input.require(start, records.saturating_mul(period))?;
     if present > records {
-        notes.push(format!("left out data past the {records} records that the EDF header gives"));
+        notes.push(note!("left out data past the {records} records that the EDF header gives"));
     }
     if header.text(192, 5).ends_with("+D") {
         let fastest = signals.iter().map(|signal| signal.run).max().unwrap_or(1);
@@ -100,10 +100,8 @@ pub(super) fn open(input: Arc<Input>) -> Result<Contents> {
 
     let channel = |Signal { name, calibrated, run, offset }| {
         if calibrated.is_none() {
-            notes.push(format!(
-                "channel {} has no calibration, and is read as stored",
-                quoted(&name)
-            ));
+            notes
+                .push(note!("channel {} has no calibration, and is read as stored", quoted(&name)));
         }
         let strided = Strided {
             encoding: calibrated.unwrap_or(stored),

@@ -12,7 +12,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sigdet_core::{Field, Source};
+use sigdet_core::{Field, Note, Source};
 
 use crate::arrays::Variables;
 use crate::error::{Error, Result, counted, fault, listed, quoted, refuse};
@@ -46,14 +46,14 @@ pub struct Recording {
     path: PathBuf,
     channels: Vec<Channel>,
     series: Vec<Series>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 /// What a format's reader finds.
 #[derive(Default)]
 struct Contents {
     channels: Vec<(Channel, Series)>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Recording {
@@ -71,7 +71,7 @@ impl Recording {
     }
 
     /// What was inferred or left out, to be shown to the user.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 

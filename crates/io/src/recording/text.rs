@@ -1,5 +1,7 @@
 //! Recordings in text tables: a column for each channel, and perhaps one of times.
 
+use sigdet_core::{Note, note};
+
 use super::sources::Series;
 use super::{Channel, Contents, check_channel_count};
 use crate::error::{Result, counted};
@@ -14,7 +16,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
     let words = table.word_columns(&columns);
     if !words.is_empty() && words.len() < columns.len() {
         columns.retain(|column| words.binary_search(column).is_err());
-        notes.push(format!("left out columns that are not samples: {}", table.names(words)));
+        notes.push(note!("left out columns that are not samples: {}", table.names(words)));
     }
     if table.headings.is_none() && table.line_count() == 1 {
         // One row is one channel, not one sample of many.
@@ -31,12 +33,12 @@ pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
     let selection = Selection { columns, paired: false };
     let loaded = table.load(&selection, time.as_slice(), gaps)?;
     if loaded.empty_rows > 0 {
-        notes.push(format!("took {} as missing samples", counted(loaded.empty_rows, "empty row")));
+        notes.push(note!("took {} as missing samples", counted(loaded.empty_rows, "empty row")));
     }
     // A spreadsheet saves an empty cell of a lone column as a blank line.
     if table.width == 1 && table.line_count() > loaded.numbers.rows {
         let lines = counted(table.line_count() - loaded.numbers.rows, "line");
-        notes.push(format!("skipped {lines} without a sample; write NaN where one is missing"));
+        notes.push(note!("skipped {lines} without a sample; write NaN where one is missing"));
     }
     let rate = time.and_then(|column| rate(&table, column, &loaded.texts[0], &mut notes));
     let channel =
@@ -46,7 +48,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
 }
 
 /// The column named as time, or a first column without a name that rises evenly.
-fn time_column(table: &Table, notes: &mut Vec<String>) -> Option<usize> {
+fn time_column(table: &Table, notes: &mut Vec<Note>) -> Option<usize> {
     let named =
         (0..table.width).find(|&column| table.heading(column).is_some_and(|it| it.is_time()));
     if named.is_some() || table.width == 1 || table.heading(0).is_some_and(|it| !it.key.is_empty())
@@ -58,9 +60,7 @@ fn time_column(table: &Table, notes: &mut Vec<String>) -> Option<usize> {
     // Fewer rows rise evenly by chance.
     even_step(&times).filter(|_| times.len() >= 4)?;
     if table.headings.is_none() {
-        notes.push(
-            "took the first column as times or row numbers, since it rises evenly".to_owned(),
-        );
+        notes.push(note!("took the first column as times or row numbers, since it rises evenly"));
     }
     Some(0)
 }
@@ -70,7 +70,7 @@ fn time(table: &Table, cell: &str) -> Option<f64> {
     table.decimal.real(cell).or_else(|| table.decimal.clock(cell.rsplit([' ', 'T']).next()?))
 }
 
-fn rate(table: &Table, column: usize, cells: &[&str], notes: &mut Vec<String>) -> Option<f64> {
+fn rate(table: &Table, column: usize, cells: &[&str], notes: &mut Vec<Note>) -> Option<f64> {
     let times: Option<Vec<f64>> = cells.iter().map(|cell| time(table, cell)).collect();
     let heading = table.heading(column).filter(|heading| !heading.unit.is_empty());
     let unit = match heading {
@@ -79,9 +79,9 @@ fn rate(table: &Table, column: usize, cells: &[&str], notes: &mut Vec<String>) -
         None => Some(None),
     };
     let (Some(times), Some(units_per_second)) = (times, unit) else {
-        notes.push(
-            "the times are not all in a known form or unit, so they give no sample rate".to_owned(),
-        );
+        notes.push(note!(
+            "the times are not all in a known form or unit, so they give no sample rate"
+        ));
         return None;
     };
     rate_of_times(&times, units_per_second, notes)
@@ -91,14 +91,13 @@ fn rate(table: &Table, column: usize, cells: &[&str], notes: &mut Vec<String>) -
 pub(super) fn rate_of_times(
     times: &[f64],
     units_per_second: Option<f64>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Option<f64> {
     let Some((step, jitter)) = even_step(times) else {
-        notes.push(
+        notes.push(note!(
             "the times are not evenly spaced, so they give no sample rate; with --rate, the rows \
              are taken as evenly spaced"
-                .to_owned(),
-        );
+        ));
         return None;
     };
     if units_per_second.is_none() && times.iter().all(|time| time.fract() == 0.0) {
@@ -110,7 +109,7 @@ pub(super) fn rate_of_times(
     let precision = 2.0 * jitter / (step * (times.len() - 1) as f64) + 1e-9;
     let rate = if (rate.round() / rate - 1.0).abs() <= precision { rate.round() } else { rate };
     (rate.is_normal()).then(|| {
-        notes.push(format!("took the sample rate, {rate} Hz, from the times"));
+        notes.push(note!("took the sample rate, {rate} Hz, from the times"));
         rate
     })
 }

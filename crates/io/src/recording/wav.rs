@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use sigdet_core::Field;
+use sigdet_core::{Field, Note, note};
 
 use super::sources::{Series, Storage};
 use super::{Channel, Contents, check_channel_count};
@@ -42,7 +42,7 @@ pub(super) fn open(input: Arc<Input>) -> Result<Contents> {
 }
 
 /// The format, and the start and size of the samples.
-fn find_chunks(input: &Input, notes: &mut Vec<String>) -> Result<(SampleFormat, u64, u64)> {
+fn find_chunks(input: &Input, notes: &mut Vec<Note>) -> Result<(SampleFormat, u64, u64)> {
     let header: [u8; 8] = input.array_at(0)?;
     let order = if header.starts_with(b"RIFX") { ByteOrder::Big } else { ByteOrder::Little };
     let is_complete = order.integer(&header[4..]) + 8 == input.len();
@@ -99,13 +99,13 @@ fn chunk_end(input: &Input, start: u64, size: u64) -> u64 {
 }
 
 /// A recorder that loses power leaves a header that is behind its data.
-fn unclaimed_bytes(input: &Input, start: u64, size: u64) -> Option<String> {
+fn unclaimed_bytes(input: &Input, start: u64, size: u64) -> Option<Note> {
     let end = chunk_end(input, start, size);
     let next: [u8; 8] = input.array_at(end).ok()?;
     let is_chunk =
         next[..3].iter().all(|byte| byte.is_ascii_alphanumeric() || b"_ ".contains(byte));
     let count = input.len() - end;
-    (!is_chunk).then(|| format!("left out {count} bytes past the end that the WAV header gives"))
+    (!is_chunk).then(|| note!("left out {count} bytes past the end that the WAV header gives"))
 }
 
 fn sample_format(chunk: &[u8], order: ByteOrder) -> Result<SampleFormat> {

@@ -19,6 +19,8 @@ pub(crate) use heading::Heading;
 pub(crate) use load::Gaps;
 pub(crate) use number::{Decimal, counts_up, is_missing, is_numeric};
 
+use sigdet_core::{Note, note};
+
 use crate::error::{Fault, Result, counted, fault, quoted, refuse};
 use crate::limits;
 
@@ -32,7 +34,7 @@ pub(crate) struct Table<'a> {
     pub(crate) width: usize,
     pub(crate) decimal: Decimal,
     /// What was inferred and left out.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Note>,
 }
 
 impl<'a> Table<'a> {
@@ -55,10 +57,10 @@ impl<'a> Table<'a> {
         let mut notes = Vec::new();
         if let Some(title) = cursor::rows(&text[..layout.title], separator).next() {
             let lines = counted(cursor::count_line_ends(&text[..layout.title]), "line");
-            notes.push(format!("skipped {lines} above the table, from {}", quoted(title.cell(0))));
+            notes.push(note!("skipped {lines} above the table, from {}", quoted(title.cell(0))));
         }
         if layout.headings.iter().flatten().map(|heading| &heading.name).take(2).eq(["0", "1"]) {
-            notes.push("took the row 0, 1, 2, ... as the names of the columns".to_owned());
+            notes.push(note!("took the row 0, 1, 2, ... as the names of the columns"));
         }
         let body =
             layout.body..layout.body + without_empty_end(&text[layout.body..], separator).len();

@@ -1,5 +1,7 @@
 //! Windows in NPY, NPZ and MAT files.
 
+use sigdet_core::note;
+
 use super::labels::Categories;
 use super::{Draft, WindowOptions, check_length, column_at};
 use crate::arrays::{Content, GROUP_NAMES, LABEL_NAMES, Variable, Variables};
@@ -28,7 +30,7 @@ pub(super) fn read(mut variables: Variables, options: &WindowOptions) -> Result<
     };
     if windows_in_columns {
         samples = samples.transposed()?;
-        notes.push("took each column of the array as a window".to_owned());
+        notes.push(note!("took each column of the array as a window"));
     }
 
     let windows = samples.rows;

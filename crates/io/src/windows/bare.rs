@@ -1,5 +1,7 @@
 //! Finds the index and the labels among columns that have no names.
 
+use sigdet_core::note;
+
 use super::labels::Categories;
 use super::{Draft, WindowOptions, column_at};
 use crate::error::{Result, quoted, refuse};
@@ -25,7 +27,7 @@ impl Draft {
         };
         if fits(&self, labels_to_come) != Some(true) && self.has_index() {
             self.samples.remove_column(0);
-            self.notes.push("left out the first column, which numbers the rows".to_owned());
+            self.notes.push(note!("left out the first column, which numbers the rows"));
         }
         if self.labels.is_some() {
             return Ok(self);
@@ -40,7 +42,7 @@ impl Draft {
         } else if options.labels_required || fits(&self, 1) == Some(true) {
             let column = self.label_column(options)?;
             self.take_labels(column);
-            self.notes.push(format!("took column {} as the labels", column + 1));
+            self.notes.push(note!("took column {} as the labels", column + 1));
         }
         Ok(self)
     }

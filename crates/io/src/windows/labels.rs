@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use sigdet_core::{Note, note};
+
 use crate::error::{Result, listed, quoted, refuse};
 use crate::table::{Decimal, is_missing};
 
@@ -16,6 +18,20 @@ const EVIDENT: &[[&str; 2]] = &[
     ["absent", "present"],
     ["h0", "h1"],
 ];
+
+/// Which of some labels mean signal, as in a file. The error says what is unclear.
+pub fn signal_labels(
+    labels: &[String],
+    positive: Option<&str>,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<bool>, String> {
+    Categories::new(labels).signals(positive, notes).map_err(|fault| fault.0)
+}
+
+/// Whether a label is one of those that usually mean noise.
+pub fn is_noise_label(label: &str) -> bool {
+    EVIDENT.iter().any(|[noise, _]| *noise == canonical(label))
+}
 
 /// A name for each window, stored as numbers in order of first appearance.
 #[derive(Default)]
@@ -55,7 +71,7 @@ impl Categories {
     pub(super) fn signals(
         &self,
         positive: Option<&str>,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<Vec<bool>> {
         if let Some(window) = self.first_missing() {
             refuse!("window {} has no label; give it one, or remove it", window + 1);
@@ -75,7 +91,7 @@ impl Categories {
                     );
                 }
                 if noise.len() > 1 || noise.len() == names.len() {
-                    notes.push(format!("took the windows labelled {} as noise", listed(noise)));
+                    notes.push(note!("took the windows labelled {} as noise", listed(noise)));
                 }
                 signal
             }

@@ -7,7 +7,7 @@ mod text;
 
 use std::path::Path;
 
-use sigdet_core::{Shape, Windows};
+use sigdet_core::{Note, Shape, Windows};
 
 use crate::arrays::Variables;
 use crate::error::{Error, Result, fault, refuse};
@@ -15,6 +15,7 @@ use crate::format::{self, Format};
 use crate::limits;
 use crate::matrix::Matrix;
 use labels::Categories;
+pub use labels::{is_noise_label, signal_labels};
 
 /// What the caller needs of a table of windows, and what settles an ambiguous one.
 #[derive(Clone, Debug, Default)]
@@ -43,7 +44,7 @@ pub struct WindowTable {
     /// The group of each, numbered from zero in order of first appearance.
     pub groups: Option<Vec<usize>>,
     /// What was inferred or left out, to be shown to the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// Reads windows from a text, NPY, NPZ or MAT file.
@@ -60,7 +61,7 @@ struct Draft {
     samples: Matrix,
     labels: Option<Categories>,
     groups: Option<Categories>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Draft {

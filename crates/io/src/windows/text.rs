@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use sigdet_core::note;
+
 use super::labels::Categories;
 use super::{Draft, WindowOptions, column_at};
 use crate::error::{Result, fault, quoted, refuse};
@@ -29,13 +31,10 @@ pub(super) fn read(bytes: &[u8], options: &WindowOptions) -> Result<Draft> {
     let strays = strays(&table, &columns);
     if !strays.is_empty() {
         columns.retain(|column| strays.binary_search(column).is_err());
-        notes.push(format!(
-            "left out columns that are not samples: {}",
-            table.names(strays.clone())
-        ));
+        notes.push(note!("left out columns that are not samples: {}", table.names(strays.clone())));
     }
     if put_in_order(&table, &mut columns) {
-        notes.push("put the samples in the order of their columns' numbers".to_owned());
+        notes.push(note!("put the samples in the order of their columns' numbers"));
     }
     // pandas numbers columns that have no names.
     let has_names = table.headings.iter().flatten().any(|it| it.name.contains(char::is_alphabetic));

@@ -33,7 +33,7 @@ pub(crate) fn marks(text: impl AsRef<[u8]>) -> Result<Annotations, Error> {
 pub(crate) struct Played {
     pub(crate) channels: Vec<Channel>,
     pub(crate) values: Vec<Vec<f64>>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<sigdet_core::Note>,
 }
 
 pub(crate) fn play_path(path: &Path, options: &RecordingOptions) -> Result<Played, String> {
@@ -65,8 +65,8 @@ pub(crate) fn assert_refused<T: Debug>(result: Result<T, impl Display>, words: &
 }
 
 #[track_caller]
-pub(crate) fn assert_noted(notes: &[String], words: &str) {
-    assert!(notes.iter().any(|note| note.contains(words)), "{words:?} is not in {notes:?}");
+pub(crate) fn assert_noted(notes: &[sigdet_core::Note], words: &str) {
+    assert!(notes.iter().any(|note| note.text.contains(words)), "{words:?} is not in {notes:?}");
 }
 
 pub(crate) fn seeded(cases: u32) -> Config {

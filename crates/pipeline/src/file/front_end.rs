@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 use sigdet_core::Field;
-use sigdet_scan::{Adaptation, Band, Equalising, FrontEnd, GapRules};
+use sigdet_scan::{Adaptation, Band, Colour, Equalising, FrontEnd, GapRules};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +25,8 @@ pub(super) struct SavedEqualiser {
     follows: Follows,
     band: [f64; 2],
     windows: usize,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    centred: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,17 +35,19 @@ enum Follows {
     Nothing,
     Level,
     Colour,
+    Toward([f64; Colour::BANDS]),
 }
 
 impl From<FrontEnd> for SavedFrontEnd {
     fn from(front_end: FrontEnd) -> Self {
-        let equaliser = |Equalising { adaptation, band, windows }| {
+        let equaliser = |Equalising { adaptation, band, windows, is_centred }| {
             let follows = match adaptation {
                 Adaptation::None => Follows::Nothing,
                 Adaptation::Level => Follows::Level,
                 Adaptation::Colour => Follows::Colour,
+                Adaptation::Toward(aim) => Follows::Toward(aim.0),
             };
-            SavedEqualiser { follows, band, windows }
+            SavedEqualiser { follows, band, windows, centred: is_centred }
         };
         Self {
             complex_input: front_end.field == Field::Complex,
@@ -64,13 +68,14 @@ impl From<FrontEnd> for SavedFrontEnd {
 
 impl From<SavedFrontEnd> for FrontEnd {
     fn from(saved: SavedFrontEnd) -> Self {
-        let equalising = |SavedEqualiser { follows, band, windows }| {
+        let equalising = |SavedEqualiser { follows, band, windows, centred }| {
             let adaptation = match follows {
                 Follows::Nothing => Adaptation::None,
                 Follows::Level => Adaptation::Level,
                 Follows::Colour => Adaptation::Colour,
+                Follows::Toward(aim) => Adaptation::Toward(Colour(aim)),
             };
-            Equalising { adaptation, band, windows }
+            Equalising { adaptation, band, windows, is_centred: centred }
         };
         Self {
             field: if saved.complex_input { Field::Complex } else { Field::Real },

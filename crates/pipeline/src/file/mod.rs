@@ -1,6 +1,7 @@
 //! The model file: versioned JSON, with types of its own so that the working ones can change.
 
 mod detectors;
+mod evidence;
 mod front_end;
 mod network;
 mod number;
@@ -12,6 +13,7 @@ use sigdet_scan::{FrontEnd, Sliding};
 
 use crate::{Class, Engine, Error, Input, Method, Model};
 use detectors::SavedDetector;
+use evidence::{SavedBackground, SavedFingerprint};
 use front_end::SavedFrontEnd;
 use network::SavedNetwork;
 pub use number::finite_or_text;
@@ -38,6 +40,10 @@ struct Saved {
     input: SavedInput,
     front_end: SavedFrontEnd,
     engine: SavedEngine,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    background: Option<SavedBackground>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<SavedFingerprint>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,6 +54,8 @@ struct SavedClass {
     threshold: f64,
     duration: Option<f64>,
     band: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signal_scores: Option<[f64; 2]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,11 +77,12 @@ impl Model {
     /// The text of its file.
     pub fn to_json(&self) -> String {
         let Input { channels, iq, mixes_stereo } = self.input.clone();
-        let class = |Class { label, threshold, duration, band }| SavedClass {
+        let class = |Class { label, threshold, duration, band, signal_scores }| SavedClass {
             label,
             threshold,
             duration,
             band,
+            signal_scores,
         };
         let engine = match self.engine {
             Engine::Windows { sliding: Sliding { hop, spacing, overhangs }, ref detectors } => {
@@ -92,6 +101,8 @@ impl Model {
             input: SavedInput { channels, iq, mixes_stereo },
             front_end: self.front_end.into(),
             engine,
+            background: self.background.map(Into::into),
+            fingerprint: SavedFingerprint::of(&self.fingerprint),
         };
         serde_json::to_string(&saved).expect("the saved types have only text for keys") + "\n"
     }
@@ -123,11 +134,12 @@ impl Saved {
         let front_end = FrontEnd::from(self.front_end);
         front_end.check()?;
         let SavedInput { channels, iq, mixes_stereo } = self.input;
-        let class = |SavedClass { label, threshold, duration, band }| Class {
+        let class = |SavedClass { label, threshold, duration, band, signal_scores }| Class {
             label,
             threshold,
             duration,
             band,
+            signal_scores,
         };
         let classes: Vec<Class> = self.classes.into_iter().map(class).collect();
         let has_length = |class: &Class| class.duration.is_none_or(|seconds| seconds > 0.0);
@@ -142,6 +154,8 @@ impl Saved {
             classes,
             promise: self.promise.try_into()?,
             level: self.level,
+            background: self.background.map(SavedBackground::open).transpose()?,
+            fingerprint: self.fingerprint.map_or(Ok(Default::default()), SavedFingerprint::open)?,
         })
     }
 }

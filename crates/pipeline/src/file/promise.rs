@@ -7,25 +7,45 @@ use crate::Promise;
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub(super) enum SavedPromise {
     LeastError,
+    Midway,
     BestF1,
     Margin,
-    PerWindow { rate: f64, confidence: f64, noise_windows: usize },
-    Gaussian { rate: f64, sigma: f64 },
-    PerHour { rate: f64, confidence: f64, hours: f64 },
+    PerWindow {
+        rate: f64,
+        confidence: f64,
+        noise_windows: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        groups: Option<usize>,
+    },
+    Gaussian {
+        rate: f64,
+        sigma: f64,
+    },
+    PerHour {
+        rate: f64,
+        confidence: f64,
+        hours: f64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        files: Option<usize>,
+    },
 }
 
 impl From<Promise> for SavedPromise {
     fn from(promise: Promise) -> Self {
         match promise {
             Promise::LeastError => Self::LeastError,
+            Promise::Midway => Self::Midway,
             Promise::BestF1 => Self::BestF1,
             Promise::Margin => Self::Margin,
-            Promise::PerWindow { rate, confidence, noise_windows } => {
-                Self::PerWindow { rate: rate.get(), confidence: confidence.get(), noise_windows }
-            }
+            Promise::PerWindow { rate, confidence, noise_windows, groups } => Self::PerWindow {
+                rate: rate.get(),
+                confidence: confidence.get(),
+                noise_windows,
+                groups,
+            },
             Promise::Gaussian { rate, sigma } => Self::Gaussian { rate: rate.get(), sigma },
-            Promise::PerHour { rate, confidence, hours } => {
-                Self::PerHour { rate, confidence: confidence.get(), hours }
+            Promise::PerHour { rate, confidence, hours, files } => {
+                Self::PerHour { rate, confidence: confidence.get(), hours, files }
             }
         }
     }
@@ -38,18 +58,22 @@ impl TryFrom<SavedPromise> for Promise {
         let probability = Probability::new;
         Ok(match saved {
             SavedPromise::LeastError => Self::LeastError,
+            SavedPromise::Midway => Self::Midway,
             SavedPromise::BestF1 => Self::BestF1,
             SavedPromise::Margin => Self::Margin,
-            SavedPromise::PerWindow { rate, confidence, noise_windows } => Self::PerWindow {
-                rate: probability(rate)?,
-                confidence: probability(confidence)?,
-                noise_windows,
-            },
+            SavedPromise::PerWindow { rate, confidence, noise_windows, groups } => {
+                Self::PerWindow {
+                    rate: probability(rate)?,
+                    confidence: probability(confidence)?,
+                    noise_windows,
+                    groups,
+                }
+            }
             SavedPromise::Gaussian { rate, sigma } => {
                 Self::Gaussian { rate: probability(rate)?, sigma }
             }
-            SavedPromise::PerHour { rate, confidence, hours } => {
-                Self::PerHour { rate, confidence: probability(confidence)?, hours }
+            SavedPromise::PerHour { rate, confidence, hours, files } => {
+                Self::PerHour { rate, confidence: probability(confidence)?, hours, files }
             }
         })
     }

@@ -62,9 +62,12 @@ impl From<Saved> for super::Saved {
                 threshold,
                 duration: None,
                 band: None,
+                signal_scores: None,
             }],
             promise,
             level: Some(level),
+            background: None,
+            fingerprint: None,
             input: SavedInput { channels: Vec::from_iter(channel), iq: false, mixes_stereo: false },
             front_end: SavedFrontEnd {
                 complex_input: scanning.complex_input,

@@ -1,6 +1,6 @@
 //! How each method is fitted from the user's options.
 
-use sigdet_core::{Examples, Scorer};
+use sigdet_core::{Examples, Scorer, note};
 use sigdet_kernel_svm::{Grid, Kernel, Settings, Tuned};
 use sigdet_numeric::root_mean_square;
 use sigdet_semiparam::{HardTest, Rate, SoftTest, Subspace};
@@ -64,9 +64,9 @@ impl Fitted {
 
     fn noting_convergence(mut self, converged: bool) -> Self {
         if !converged {
-            self.notes.push(
-                "the SVM's solver stopped before it converged; a lower --c would help".into(),
-            );
+            self.notes.push(note!(
+                "the SVM's solver stopped before it converged; a lower --c would help"
+            ));
         }
         self
     }
@@ -279,10 +279,9 @@ impl Candidate for Wigner {
         let mut fitted = Fitted::new(Detector::Form(form), selected_on);
         fitted.wigner = Some(WignerSearch { risks, selection, alpha, reference });
         if matches!(selection, WignerSelection::Vc | WignerSelection::Mdl) {
-            fitted.notes.push(
+            fitted.notes.push(note!(
                 "a penalty holds nothing out, so these figures are those of the training examples"
-                    .into(),
-            );
+            ));
         }
         Ok(fitted)
     }

@@ -3,7 +3,7 @@
 mod channels;
 mod methods;
 
-use sigdet_core::{Examples, Monitor, Shape};
+use sigdet_core::{Examples, Monitor, Note, Shape};
 use sigdet_numeric::root_mean_square;
 use sigdet_stats::{Folds, HeldOut};
 
@@ -35,7 +35,7 @@ pub(crate) struct Fitted {
     /// The scores that judge it and place its threshold. Without them, the threshold is zero.
     pub(crate) held_out: Option<HeldOut>,
     pub(crate) wigner: Option<WignerSearch>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Note>,
 }
 
 pub(crate) trait Candidate: Sync {

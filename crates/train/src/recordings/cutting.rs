@@ -65,7 +65,7 @@ pub(super) fn mark_places(
 /// About `count` places spread over each recording's set of times.
 pub(super) fn spread_places(times: &[Spans], count: usize, random: &mut Random) -> Vec<Place> {
     // Ten times too many and a random tenth, so that no rhythm of the recording is followed.
-    let step = times.iter().map(Spans::seconds).sum::<f64>() / (10 * count) as f64;
+    let step = Spans::total(times) / (10 * count) as f64;
     let mut places = Vec::new();
     for (recording, spans) in times.iter().enumerate() {
         let times = spans.every(step, step * random.uniform());

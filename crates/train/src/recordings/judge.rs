@@ -3,10 +3,10 @@
 use sigdet_core::{Event, Mark};
 use sigdet_pipeline::Method;
 use sigdet_scan::{Criterion, match_events};
-use sigdet_stats::{Confusion, HeldOut};
+use sigdet_stats::Confusion;
 
 use super::{Corpus, threshold};
-use crate::{Merit, Standing};
+use crate::{Merit, Scored, Standing};
 
 /// A held-out peak, and whether it found a mark.
 #[derive(Clone, Copy)]
@@ -43,8 +43,7 @@ impl Judgement {
     pub(super) fn new(corpus: &Corpus<'_>, found: &[Vec<Event>], scale: Scale) -> Self {
         let mut peaks = Vec::new();
         for (index, (piece, events)) in corpus.pieces.iter().zip(found).enumerate() {
-            let is_own =
-                |mark: &&Mark| (piece.span.start..=piece.span.end).contains(&mark.span.midpoint());
+            let is_own = |mark: &&Mark| piece.holds(mark.span);
             let marks: Vec<Mark> =
                 corpus.recordings[piece.recording].marks.iter().filter(is_own).copied().collect();
             let pairs =
@@ -60,11 +59,8 @@ impl Judgement {
         let kind = |class: usize| {
             let counts: Vec<usize> =
                 corpus.pieces.iter().map(|piece| piece.counts[class]).collect();
-            // Peaks far below the events say nothing about the threshold.
-            let telling = 100 + 4 * counts.iter().sum::<usize>();
             let own = peaks.iter().filter(|peak| peak.event.class == class);
-            let mut kind =
-                Kind { peaks: own.take(telling).copied().collect(), counts, threshold: 0.0 };
+            let mut kind = Kind { peaks: own.copied().collect(), counts, threshold: 0.0 };
             kind.threshold = kind.best_threshold(scale);
             kind
         };
@@ -75,9 +71,26 @@ impl Judgement {
         self.kinds[class].threshold
     }
 
+    /// From now on, judges only whether the marks pass these other thresholds.
+    pub(super) fn keep_hits(&mut self, thresholds: &[f64]) {
+        for (kind, &threshold) in self.kinds.iter_mut().zip(thresholds) {
+            kind.threshold = threshold;
+            kind.peaks.retain(|peak| peak.is_right);
+        }
+    }
+
+    /// The peaks of a kind, highest first.
+    pub(super) fn peaks(&self, class: usize) -> &[Peak] {
+        &self.kinds[class].peaks
+    }
+
+    pub(super) fn errors(&self, class: usize) -> Confusion {
+        self.kinds[class].errors()
+    }
+
     /// The false peaks of a kind, highest first.
     pub(super) fn mistakes(&self, class: usize) -> impl Iterator<Item = &Peak> {
-        self.kinds[class].peaks.iter().filter(|peak| !peak.is_right)
+        self.kinds[class].telling().iter().filter(|peak| !peak.is_right)
     }
 
     /// For each piece and kind, its share of what that kind's F1 falls short of one.
@@ -98,12 +111,13 @@ impl Judgement {
         Standing { method, merit: Merit::Events { f1 }, errors: each.into_iter().sum() }
     }
 
-    /// For each kind, the scores of the right peaks and of the highest wrong ones, if it has both.
-    pub(super) fn held_out(&self) -> Vec<Option<HeldOut>> {
+    /// For each kind, the scores of its highest peaks, down to its threshold at least.
+    pub(super) fn held_out(&self) -> Vec<Scored> {
         let of_kind = |kind: &Kind| {
+            let highest = &kind.peaks[..kind.telling().len().max(kind.detected().count())];
             let (scores, labels) =
-                kind.peaks.iter().map(|peak| (peak.event.score, peak.is_right)).unzip();
-            HeldOut::new((0..kind.peaks.len()).collect(), scores, labels).ok()
+                highest.iter().map(|peak| (peak.event.score, peak.is_right)).unzip();
+            Scored { scores, labels, signal_count: kind.marks() }
         };
         self.kinds.iter().map(of_kind).collect()
     }
@@ -112,6 +126,11 @@ impl Judgement {
 impl Kind {
     fn marks(&self) -> usize {
         self.counts.iter().sum()
+    }
+
+    /// Peaks far below the events say nothing about the threshold.
+    fn telling(&self) -> &[Peak] {
+        &self.peaks[..self.peaks.len().min(100 + 4 * self.marks())]
     }
 
     fn detected(&self) -> impl Iterator<Item = &Peak> {
@@ -131,7 +150,7 @@ impl Kind {
 
     fn best_threshold(&self, scale: Scale) -> f64 {
         let judged: Vec<(f64, bool)> =
-            self.peaks.iter().map(|peak| (peak.event.score, peak.is_right)).collect();
+            self.telling().iter().map(|peak| (peak.event.score, peak.is_right)).collect();
         match scale {
             Scale::LogOdds => threshold::of_log_odds(&judged, self.marks()),
             Scale::Unknown => threshold::of_any_scores(&judged, self.marks()),

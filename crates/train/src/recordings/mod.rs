@@ -11,23 +11,31 @@ mod hourly;
 mod judge;
 mod network;
 mod pieces;
+mod reserve;
+mod seen;
 mod spans;
 mod stereo;
 mod threshold;
 mod windowed;
+mod worth;
 
-use sigdet_core::{Monitor, Probability, Random};
+use sigdet_core::{Monitor, Note, Probability, Random};
 use sigdet_pipeline::{Class, Engine, Input, Method, Model, Promise};
 use sigdet_scan::{Band, FrontEnd, Mixed};
+use sigdet_stats::Confusion;
 
 use crate::options::check_positive;
+use crate::promise::notes_on_cost;
 use crate::selection::choose;
-use crate::{Error, Options, Rule, Training, WignerSearch};
+use crate::{
+    Calibrated, Error, Merit, Options, Rule, Standing, Terms, Training, Unit, WignerSearch,
+};
 pub use annotated::Annotated;
 use annotated::background;
 use geometry::Geometry;
 use judge::Judgement;
 use pieces::Piece;
+use reserve::Reserve;
 use spans::Spans;
 
 const LEAST_EVENTS: usize = 4;
@@ -50,7 +58,7 @@ struct Learned {
     level: Option<f64>,
     wigner: Option<WignerSearch>,
     signal_windows: Option<sigdet_core::Windows<'static>>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 /// A candidate's results on held-out time, and the work that is left if it is chosen.
@@ -76,21 +84,43 @@ pub fn train_on_recordings(
     let mono: Vec<Annotated<'_>> =
         recordings.iter().zip(&mixed).map(|(own, source)| Annotated { source, ..*own }).collect();
     let recordings = if stereo::should_mix(recordings, labels.len())? { &mono } else { recordings };
-    let corpus = Corpus::new(recordings, labels.len(), options, monitor)?;
+    let mut random = Random::new(options.seed, 0);
+    let geometry = Geometry::choose(recordings, labels.len(), options, &mut random)?;
+    let promised = match options.rule {
+        Rule::PerHour(rate) => {
+            let terms = Terms { unit: Unit::Hour, rate, confidence: options.confidence };
+            Some((terms, Reserve::choose(recordings, &geometry, terms, options.seed, monitor)?))
+        }
+        _ => None,
+    };
+    let nothing = || vec![Spans::default(); recordings.len()];
+    let reserved = promised.as_ref().map_or_else(nothing, |(_, reserve)| reserve.hidden.clone());
+    let affordable = network::affordable_seconds(&geometry)
+        .min(windowed::affordable_seconds(&geometry, options));
+    let pieces = pieces::choose(recordings, &geometry, affordable, &mut random);
+    let corpus = Corpus { recordings, geometry, pieces, reserved, options, monitor };
 
     let (network, windowed) = rayon::join(|| network::trial(&corpus), || windowed::trials(&corpus));
     let mut trials: Vec<Trial<'_>> = network?.into_iter().chain(windowed?).collect();
-    let standings = trials.iter().map(|trial| trial.judgement.standing(trial.method)).collect();
+    let mut standings: Vec<_> =
+        trials.iter().map(|trial| trial.judgement.standing(trial.method)).collect();
     let losses: Vec<Vec<f64>> = trials.iter().map(|trial| trial.judgement.losses()).collect();
-    let Trial { method, judgement, finish } = trials.swap_remove(choose(&losses));
+    let chosen = choose(&losses);
+    let Trial { method, mut judgement, finish } = trials.swap_remove(chosen);
     drop(trials);
+    let doubts = worth::check(&corpus, &judgement, labels)?;
     let Learned { front_end, engine, level, wigner, signal_windows, notes } = finish()?;
 
+    let mut notes = [options.unused(), notes, doubts].concat();
+    let held_out = judgement.held_out();
+    let stretches: Vec<_> =
+        corpus.pieces.iter().map(|piece| (piece.recording, piece.span)).collect();
     let class = |(class, label): (usize, &String)| Class {
         label: label.clone(),
         threshold: judgement.threshold(class),
         duration: Some(corpus.geometry.durations[class]),
         band: corpus.geometry.bands[class],
+        signal_scores: held_out[class].signal_scores(),
     };
     let mut model = Model {
         method,
@@ -100,43 +130,25 @@ pub fn train_on_recordings(
         classes: labels.iter().enumerate().map(class).collect(),
         promise: Promise::BestF1,
         level,
+        background: None,
+        fingerprint: seen::fingerprint(recordings, &stretches)?,
     };
-    if let Rule::PerHour(rate) = options.rule {
-        model = hourly::calibrate(
-            model,
-            recordings,
-            &corpus.reserved,
-            rate,
-            options.confidence,
-            monitor,
-        )?;
+    if let Some((terms, Reserve { evidence, between, note, .. })) = promised {
+        let false_alarms;
+        (model, false_alarms) =
+            hourly::calibrate(model, recordings, [&evidence, &between], terms, monitor)
+                .map_err(|error| error.after(note.as_ref()))?;
+        notes.extend(note.into_iter().chain(notes_on_cost(&model.classes)));
+        judgement.keep_hits(&model.thresholds());
+        // The finished model's own count is at hand, and is truer than that of the folds.
+        let errors = Confusion { false_alarms, ..judgement.standing(method).errors };
+        standings[chosen] = Standing { method, merit: Merit::Events { f1: errors.f1() }, errors };
     }
-    let notes = [options.unused(), notes].concat();
-    Ok(Training { model, standings, held_out: judgement.held_out(), wigner, signal_windows, notes })
+    let held_out = judgement.held_out();
+    Ok(Training { model, standings, held_out, flaw: None, wigner, signal_windows, notes })
 }
 
-impl<'a> Corpus<'a> {
-    fn new(
-        recordings: &'a [Annotated<'a>],
-        classes: usize,
-        options: &'a Options,
-        monitor: &'a dyn Monitor,
-    ) -> Result<Self, Error> {
-        let mut random = Random::new(options.seed, 0);
-        let geometry = Geometry::choose(recordings, classes, options, &mut random)?;
-        let reserved = match options.rule {
-            Rule::PerHour(rate) => {
-                let background = background(recordings, classes, geometry.window);
-                hourly::reserve(&background, geometry.window, rate, options.confidence)?
-            }
-            _ => vec![Spans::default(); recordings.len()],
-        };
-        let affordable = network::affordable_seconds(&geometry)
-            .min(windowed::affordable_seconds(&geometry, options));
-        let pieces = pieces::choose(recordings, &geometry, affordable, &mut random);
-        Ok(Self { recordings, geometry, pieces, reserved, options, monitor })
-    }
-
+impl Corpus<'_> {
     fn classes(&self) -> usize {
         self.geometry.durations.len()
     }
@@ -146,14 +158,15 @@ impl<'a> Corpus<'a> {
     }
 }
 
-/// Gives a model new thresholds from the background of recordings that training did not see.
+/// Gives a model new thresholds from the background of recordings, less any that it was trained
+/// on. With several, the promise is for a new one.
 pub fn calibrate_on_recordings(
     model: &Model,
     recordings: &[Annotated<'_>],
     false_alarms_per_hour: f64,
     confidence: Probability,
     monitor: &dyn Monitor,
-) -> Result<Model, Error> {
+) -> Result<Calibrated, Error> {
     check_positive("--false-alarms-per-hour", Some(false_alarms_per_hour))?;
     recordings.iter().try_for_each(Annotated::check)?;
     let rate = model
@@ -165,7 +178,12 @@ pub fn calibrate_on_recordings(
     model.front_end.band.get_or_insert(Band { rate, centre: 0.0 });
     let background =
         background(recordings, model.classes.len(), model.front_end.window as f64 / rate);
-    hourly::calibrate(model, recordings, &background, false_alarms_per_hour, confidence, monitor)
+    let (fresh, note) = seen::fresh(recordings, &background, &model.fingerprint, monitor)?;
+    let terms = Terms { unit: Unit::Hour, rate: false_alarms_per_hour, confidence };
+    let nothing = vec![Spans::default(); recordings.len()];
+    let (model, _) = hourly::calibrate(model, recordings, [&fresh, &nothing], terms, monitor)
+        .map_err(|error| error.after(note.as_ref()))?;
+    Ok(Calibrated { notes: note.into_iter().chain(notes_on_cost(&model.classes)).collect(), model })
 }
 
 fn check(recordings: &[Annotated<'_>], labels: &[String], options: &Options) -> Result<(), Error> {

@@ -26,6 +26,11 @@ pub(super) struct Piece {
 }
 
 impl Piece {
+    /// Whether a mark's midpoint is in it.
+    pub(super) fn holds(&self, mark: Span) -> bool {
+        (self.span.start..=self.span.end).contains(&mark.midpoint())
+    }
+
     fn marks(&self) -> usize {
         self.counts.iter().sum()
     }

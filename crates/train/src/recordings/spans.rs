@@ -1,4 +1,5 @@
 use sigdet_core::Span;
+use sigdet_scan::Coverage;
 
 /// A set of times: spans in order that do not overlap.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +23,18 @@ impl Spans {
         Self(left)
     }
 
+    /// [`Self::without`] for the sets of several recordings.
+    pub(super) fn each_without(sets: &[Self], holes: &[Self]) -> Vec<Self> {
+        sets.iter().zip(holes).map(|(set, holes)| set.without(holes.0.iter().copied())).collect()
+    }
+
+    /// The part that a scan scored.
+    pub(super) fn scored(&self, coverage: &Coverage) -> Self {
+        let Some(Span { start, end }) = coverage.extent else { return Self::default() };
+        let outside = [Span { start: f64::MIN, end: start }, Span { start: end, end: f64::MAX }];
+        self.without(coverage.skipped.iter().copied().chain(outside))
+    }
+
     pub(super) fn contains(&self, time: f64) -> bool {
         self.0
             .get(self.0.partition_point(|span| span.end <= time))
@@ -30,6 +43,22 @@ impl Spans {
 
     pub(super) fn seconds(&self) -> f64 {
         self.0.iter().map(|span| span.duration()).sum()
+    }
+
+    /// The seconds in the sets of several recordings.
+    pub(super) fn total(sets: &[Self]) -> f64 {
+        sets.iter().map(Self::seconds).sum()
+    }
+
+    /// For each time, the seconds of the set that come before it.
+    pub(super) fn seconds_before(&self, times: &[f64]) -> Vec<f64> {
+        let mut earlier = vec![0.0];
+        self.0.iter().for_each(|span| earlier.push(earlier[earlier.len() - 1] + span.duration()));
+        let before = |&time: &f64| {
+            let ended = self.0.partition_point(|span| span.end <= time);
+            earlier[ended] + self.0.get(ended).map_or(0.0, |span| (time - span.start).max(0.0))
+        };
+        times.iter().map(before).collect()
     }
 
     /// Times `step` seconds apart within the set, starting `first` seconds into it.
@@ -59,6 +88,7 @@ mod tests {
             .without(spans(&[(3.0, 7.0), (-1.0, 1.0), (3.5, 3.6), (8.0, 9.0)]).0);
         assert_eq!(left, spans(&[(1.0, 3.0), (7.0, 8.0), (9.0, 10.0)]));
         assert_eq!(left.every(1.25, 0.0), [1.0, 2.25, 7.5, 9.75]);
+        assert_eq!(left.seconds_before(&[0.0, 2.0, 5.0, 9.5, 11.0]), [0.0, 1.0, 2.0, 3.5, 4.0]);
         assert!(left.contains(7.5) && !left.contains(8.5));
     }
 }

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod conformance;
+mod evidence;
 mod model_file;
 mod pitfalls;
 mod promises;

@@ -85,12 +85,15 @@ fn too_little_noise_is_refused_with_what_is_needed_and_what_is_supported() {
 
     let new_noise = easy_examples(2000, SHAPE, 3.0, 6).class(false);
     assert!(
-        calibrate(&trained, &new_noise.slice(0..298), rate, Probability::USUAL_CONFIDENCE).is_err()
+        calibrate(&trained, &new_noise.slice(0..298), None, rate, Probability::USUAL_CONFIDENCE)
+            .is_err()
     );
     // The check value: the 996th of 1,000 scores.
     assert_eq!(
         share_detected(
-            &calibrate(&trained, &new_noise, rate, Probability::USUAL_CONFIDENCE).unwrap(),
+            &calibrate(&trained, &new_noise, None, rate, Probability::USUAL_CONFIDENCE)
+                .unwrap()
+                .model,
             &new_noise
         ),
         0.004

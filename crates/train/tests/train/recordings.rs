@@ -236,6 +236,6 @@ fn promised_false_alarms_an_hour_hold_over_training_draws() {
         )
     };
     // The Poisson upper bound of 5 alarms is 10.5, and that of 6 is 11.8.
-    assert_eq!(scan(&calibrate(11.0 / hours).unwrap(), &noise, rate).len(), 5);
+    assert_eq!(scan(&calibrate(11.0 / hours).unwrap().model, &noise, rate).len(), 5);
     assert!(calibrate(0.1).unwrap_err().to_string().contains("needs 29.957 hours"));
 }

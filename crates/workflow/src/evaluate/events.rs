@@ -3,13 +3,14 @@
 use serde_json::{Map, Value, json};
 use sigdet_core::{Event, Mark};
 use sigdet_numeric::median;
-use sigdet_pipeline::Model;
+use sigdet_pipeline::{Model, Promise};
 use sigdet_report::number;
 use sigdet_scan::{Criterion, match_events};
-use sigdet_stats::{Confusion, Interval, poisson_interval};
+use sigdet_stats::Confusion;
 
-use super::{CONFIDENCE, Estimate};
+use super::broken_promise;
 use crate::describe::object;
+use crate::estimate::Estimate;
 use crate::recordings::{Marked, number_by_model};
 use crate::scan::scan_channels;
 use crate::{ChannelScan, Error, Facts, Listener, Reading, Recordings};
@@ -97,7 +98,14 @@ impl RecordingEvaluation {
             scans.push(scan);
         }
         let kinds = classes.into_iter().map(|class| (class, model.classes[class].label.clone()));
-        Ok(Self { scans, pairings, kinds: kinds.collect() })
+        let evaluation = Self { scans, pairings, kinds: kinds.collect() };
+        let [.., hourly] = evaluation.estimates(evaluation.overall().counts);
+        if let Promise::PerHour { rate, .. } = model.promise
+            && hourly.exceeds(rate)
+        {
+            listener.note(None, broken_promise(rate));
+        }
+        Ok(evaluation)
     }
 
     fn figures(&self, files: std::ops::Range<usize>, kinds: &[(usize, String)]) -> Figures {
@@ -167,20 +175,9 @@ impl RecordingEvaluation {
         self.scans.iter().map(|scan| scan.scored_seconds).sum::<f64>() / 3600.0
     }
 
-    fn estimates(
-        &self,
-        Confusion { detections: hits, misses, false_alarms, .. }: Confusion,
-    ) -> [Estimate; 3] {
-        let (Interval { low, high }, hours) =
-            (poisson_interval(false_alarms as u64, CONFIDENCE), self.hours());
-        let hourly = (hours > 0.0).then(|| {
-            (false_alarms as f64 / hours, Interval { low: low / hours, high: high / hours })
-        });
-        [
-            Estimate::share("recall", "recall", hits, hits + misses),
-            Estimate::share("precision", "precision", hits, hits + false_alarms),
-            Estimate { key: "false_alarms_per_hour", name: "false alarms an hour", value: hourly },
-        ]
+    fn estimates(&self, counts: Confusion) -> [Estimate; 3] {
+        let [recall, precision] = Estimate::of_events(counts);
+        [recall, precision, Estimate::hourly(counts.false_alarms, self.hours())]
     }
 
     /// The results in words.

@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use serde_json::{Map, Value, json};
 use sigdet_core::Windows;
-use sigdet_pipeline::Model;
-use sigdet_stats::{Confusion, Roc};
+use sigdet_pipeline::{Model, Promise};
+use sigdet_stats::Confusion;
 
-use super::{CONFIDENCE, Estimate};
+use super::broken_promise;
 use crate::describe::object;
 use crate::error::About;
+use crate::estimate::Estimate;
 use crate::{Error, Facts, Listener, Reading};
 
 /// A table of windows with their scores.
@@ -39,7 +40,7 @@ impl ScoredWindows {
         let start = Instant::now();
         let scores = model.score(&table.windows).about(path)?;
         let seconds = start.elapsed().as_secs_f64();
-        crate::inputs::pass_on(model.note_on_windows(&table.windows).as_slice(), path, listener);
+        crate::notes::pass_on(model.note_on_windows(&table.windows).as_slice(), path, listener);
         Ok(Self { windows: table.windows, labels: table.labels, scores, seconds })
     }
 }
@@ -63,20 +64,13 @@ impl WindowEvaluation {
         let mut scored = ScoredWindows::read(model, path, true, reading, listener)?;
         let labels = scored.labels.take().unwrap_or_default();
         let confusion = Confusion::at(&scored.scores, &labels, model.threshold());
-        let auc = Roc::new(&scored.scores, &labels)
-            .ok()
-            .map(|roc| (roc.auc(), roc.auc_interval(CONFIDENCE)));
-        let estimates = [
-            Estimate::share("error", "error rate", confusion.errors(), labels.len()),
-            Estimate::share(
-                "pfa",
-                "false-alarm rate",
-                confusion.false_alarms,
-                confusion.noise_count(),
-            ),
-            Estimate::share("pd", "detection rate", confusion.detections, confusion.signal_count()),
-            Estimate { key: "auc", name: "AUC", value: auc },
-        ];
+        let estimates @ [_, pfa, ..] =
+            Estimate::of_windows(&scored.scores, &labels, model.threshold());
+        if let Promise::PerWindow { rate, .. } | Promise::Gaussian { rate, .. } = model.promise
+            && pfa.exceeds(rate.get())
+        {
+            listener.note(Some(path), broken_promise(rate.get()));
+        }
         Ok(Self { scored, labels, confusion, estimates })
     }
 

@@ -4,7 +4,7 @@ use sigdet_core::{Event, Source, Span, Unmonitored};
 use sigdet_pipeline::{Class, Model};
 use sigdet_report::{Axis, Chart, Heatmap, Page, number};
 
-use super::with_model;
+use super::{noted, with_model};
 use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, Signal, picture};
 
 const GALLERY: usize = 8;
@@ -13,20 +13,19 @@ const LISTED_FILES: usize = 500;
 const LONGEST_PICTURE: u64 = 1 << 20;
 
 /// What a scan found.
-pub fn scan(model: &Model, outcome: &ScanOutcome, reading: &Reading) -> Result<String, Error> {
+pub fn scan(
+    model: &Model,
+    outcome: &ScanOutcome,
+    reading: &Reading,
+    notes: &[String],
+) -> Result<String, Error> {
     let scans = &outcome.scans;
     let mut events: Vec<(&ChannelScan, &Event)> =
         scans.iter().flat_map(|scan| scan.events.iter().map(move |event| (scan, event))).collect();
-    let total = |seconds: fn(&ChannelScan) -> f64| {
-        format!("{} s", number(scans.iter().fold(0.0, |total, scan| total + seconds(scan))))
-    };
-    let facts = [
-        ("events", events.len().to_string()),
-        ("scanned", total(|scan| scan.scored_seconds)),
-        ("skipped", total(|scan| scan.skipped_seconds)),
-    ];
+    let [scanned, skipped] = outcome.seconds().map(|seconds| format!("{} s", number(seconds)));
+    let facts = [("events", events.len().to_string()), ("scanned", scanned), ("skipped", skipped)];
     let mut page =
-        Page::new("sigdet scan").facts(facts.map(|(name, value)| (name.into(), value)).into());
+        noted("sigdet scan", notes).facts(facts.map(|(name, value)| (name.into(), value)).into());
     page = outcome.failures.iter().fold(page, |page, failure| page.note(failure.to_string()));
     page = with_timeline(page, model, scans, |chart, starts| {
         model.classes.iter().enumerate().fold(chart, |chart, (class, Class { label, .. })| {
@@ -60,24 +59,24 @@ pub fn recording_evaluation(
     model: &Model,
     evaluation: &RecordingEvaluation,
     reading: &Reading,
+    notes: &[String],
 ) -> Result<String, Error> {
     let RecordingEvaluation { scans, pairings, .. } = evaluation;
-    let mut page = Page::new("sigdet evaluation").facts(evaluation.facts());
+    let mut page = noted("sigdet evaluation", notes).facts(evaluation.facts());
     for mut rows in evaluation.tables() {
         page = page.table(rows.remove(0), rows.into_iter().take(LISTED_FILES));
     }
     let is_right = |scan: usize, event: usize| pairings[scan].by_midpoint[event].is_some();
     let missed: Vec<_> = pairings.iter().map(|pairing| pairing.missed()).collect();
     page = with_timeline(page, model, scans, |chart, starts| {
-        let missed = missed.iter().zip(starts).flat_map(|(marks, start)| {
-            marks.iter().map(move |mark| {
-                (start + mark.span.midpoint(), model.classes[mark.class].threshold)
-            })
-        });
+        let missed = missed
+            .iter()
+            .zip(starts)
+            .flat_map(|(marks, start)| marks.iter().map(move |mark| start + mark.span.midpoint()));
         chart
             .points("right", on_timeline(scans, starts, is_right))
             .points("false alarm", on_timeline(scans, starts, |scan, event| !is_right(scan, event)))
-            .points("missed", missed.collect())
+            .rug("missed", missed.collect())
     });
     let mut false_alarms = Vec::new();
     for (scan, pairing) in scans.iter().zip(pairings) {
@@ -148,10 +147,11 @@ fn with_files(page: Page, scans: &[ChannelScan]) -> Page {
             number(scan.seconds),
             number(scan.skipped_seconds),
             scan.events.len().to_string(),
+            if scan.is_unlike_promised { "background unlike the promise's" } else { "" }.into(),
         ]
     };
     let header =
-        ["file", "channel", "on the timeline from (s)", "length (s)", "skipped (s)", "events"];
+        ["file", "channel", "on the timeline from (s)", "length (s)", "skipped (s)", "events", ""];
     let page = page
         .heading("Recordings")
         .table(header, scans.iter().zip(starts(scans)).take(LISTED_FILES).map(row));

@@ -2,7 +2,7 @@ use sigdet_core::Windows;
 use sigdet_pipeline::{Model, Sensitivity};
 use sigdet_report::{Axis, Chart, Heatmap, Page, number};
 use sigdet_stats::{Confusion, Roc};
-use sigdet_train::{Reference, WignerSearch, WignerSelection};
+use sigdet_train::{Reference, Scored, WignerSearch, WignerSelection};
 
 use crate::Error;
 use crate::picture::axes;
@@ -33,6 +33,40 @@ pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], thres
             chart,
         );
     }
+    with_histograms(page, scores, labels, ["noise", "signal"], threshold)
+}
+
+/// Adds precision against recall, and the histograms of the peaks' scores, highest first.
+///
+/// There is no ROC, since a scan has no number of windows to take a false-alarm rate from.
+pub(super) fn with_peaks(page: Page, peaks: &Scored, threshold: f64) -> Page {
+    let Scored { scores, labels, signal_count } = peaks;
+    if scores.is_empty() {
+        return page;
+    } else if !labels.contains(&false) {
+        return with_histograms(page, scores, labels, ["", "at marks"], threshold);
+    }
+    let (mut hits, mut curve) = (0.0, Vec::new());
+    for (above, &is_right) in labels.iter().enumerate() {
+        hits += f64::from(is_right);
+        curve.push((hits / *signal_count as f64, hits / (above + 1) as f64));
+    }
+    let passing = scores.partition_point(|&score| score > threshold);
+    let at_threshold = Vec::from_iter(curve[..passing].last().copied());
+    let [recall, precision] =
+        ["recall", "precision"].map(|name| Axis::linear(name).range(0.0, 1.02));
+    let chart = Chart::new(recall, precision).line("", curve).points("threshold", at_threshold);
+    let page = page.figure("Precision and recall", "A lower threshold moves to the right.", chart);
+    with_histograms(page, scores, labels, ["highest other peaks", "at marks"], threshold)
+}
+
+fn with_histograms(
+    page: Page,
+    scores: &[f64],
+    labels: &[bool],
+    [noise, signal]: [&str; 2],
+    threshold: f64,
+) -> Page {
     // A few huge scores would squeeze all the others into one bar.
     let mut sorted = scores.to_vec();
     sorted.sort_by(f64::total_cmp);
@@ -55,8 +89,8 @@ pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], thres
             .collect::<Vec<_>>()
     };
     let chart = Chart::new(Axis::linear("score"), Axis::linear("share of the class"))
-        .histogram("noise", &class(false))
-        .histogram("signal", &class(true));
+        .histogram(noise, &class(false))
+        .histogram(signal, &class(true));
     let beyond = if quantile(0.0) < low || quantile(1.0) > high {
         " The outermost bars hold the scores beyond them too."
     } else {
@@ -86,6 +120,16 @@ pub(super) fn with_sensitivity(
     signal_windows: &Windows<'_>,
 ) -> Result<Page, Error> {
     let Sensitivity { times, falls } = Sensitivity::measure(model.scorer()?, signal_windows)?;
+    if falls.len() == times {
+        let points = falls.iter().enumerate().map(|(sample, &fall)| (sample as f64 + 1.0, fall));
+        let samples = Axis::linear("sample").range(0.0, times as f64 + 1.0);
+        let chart = Chart::new(samples, Axis::linear("fall in score"));
+        return Ok(page.figure(
+            "Evidence in each sample",
+            "How far the score of a typical signal window falls when each sample is set to zero.",
+            chart.points("", points.collect()).horizontal("", 0.0),
+        ));
+    }
     // A tile covers its band, where a bin is centred on its frequency.
     let [time, frequency] = window_axes(model, usize::MAX);
     let picture =

@@ -7,7 +7,7 @@ use sigdet_pipeline::Model;
 use sigdet_report::Page;
 use sigdet_train::Training;
 
-use crate::{Error, WindowEvaluation, model_facts, standings_table};
+use crate::{Error, WindowEvaluation, held_out_facts, model_facts, standings_table};
 pub use events::{recording_evaluation, scan};
 pub use figures::{error_against_cells, reference};
 
@@ -17,15 +17,13 @@ pub fn model(model: &Model) -> Result<String, Error> {
 }
 
 /// How a model was chosen, how it did on held-out data, and where it looks.
-pub fn training(training: &Training) -> Result<String, Error> {
+pub fn training(training: &Training, notes: &[String]) -> Result<String, Error> {
     let model = &training.model;
-    let mut page =
-        training.notes.iter().fold(with_model(Page::new("sigdet training"), model), Page::note);
+    let mut page = with_model(noted("sigdet training", notes), model);
     if !training.standings.is_empty() {
         let (header, rows) = standings_table(training);
         let what = if training.is_of_events() {
-            "Each block of time was scanned by a detector trained on the others. The scores are \
-             those of the events' peaks, and of the highest other peaks."
+            "Each block of time was scanned by a detector trained on the others."
         } else {
             "Each window was scored by a detector trained on other windows."
         };
@@ -34,14 +32,19 @@ pub fn training(training: &Training) -> Result<String, Error> {
             .paragraph(format!(
                 "{what} The same scores chose the model, so test it on new data too."
             ))
-            .table(header, rows);
+            .table(header, rows)
+            .facts(held_out_facts(training));
     }
     for (held_out, class) in training.held_out.iter().zip(&model.classes) {
-        let Some(held_out) = held_out else { continue };
         if model.classes.len() > 1 {
             page = page.heading(format!("Scores of {}", class.label));
         }
-        page = figures::with_scores(page, held_out.scores(), held_out.labels(), class.threshold);
+        page = match training.is_of_events() {
+            true => figures::with_peaks(page, held_out, class.threshold),
+            false => {
+                figures::with_scores(page, &held_out.scores, &held_out.labels, class.threshold)
+            }
+        };
     }
     let is_one_series = model.front_end.channels == 1 && model.classes.len() == 1;
     let Some(signal_windows) = training.signal_windows.as_ref().filter(|_| is_one_series) else {
@@ -74,15 +77,21 @@ pub fn window_evaluation(
     model: &Model,
     name: &str,
     evaluation: &WindowEvaluation,
+    notes: &[String],
 ) -> Result<String, Error> {
     let (scored, labels) = (&evaluation.scored, &evaluation.labels);
-    let mut page = Page::new("sigdet evaluation").paragraph(name).facts(evaluation.facts());
+    let mut page = noted("sigdet evaluation", notes).paragraph(name).facts(evaluation.facts());
     page = figures::with_scores(page, &scored.scores, labels, model.threshold());
     let signal: Vec<usize> = (0..labels.len()).filter(|&window| labels[window]).collect();
     if !signal.is_empty() {
         page = figures::with_sensitivity(page, model, &scored.windows.select(&signal))?;
     }
     Ok(with_model(page, model).to_html()?)
+}
+
+/// A page that starts with the job's notes.
+fn noted(title: &str, notes: &[String]) -> Page {
+    notes.iter().fold(Page::new(title), Page::note)
 }
 
 fn with_model(page: Page, model: &Model) -> Page {

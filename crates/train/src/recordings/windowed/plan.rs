@@ -46,7 +46,7 @@ pub(super) fn front_end(geometry: &Geometry, options: &Options) -> Result<Option
         equalising: options.sigma.is_none().then_some(Equalising {
             adaptation,
             band: passed,
-            windows: 1,
+            ..Equalising::NEUTRAL
         }),
         ceiling: None,
     };

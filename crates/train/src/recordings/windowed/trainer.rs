@@ -111,9 +111,7 @@ impl<'a> Trainer<'a> {
         let mut random = Random::new(self.options.seed, 1);
         // Windows clear of every event are the best background. Dense events leave only partial
         // ones.
-        let is_enough = |times: &Vec<Spans>| {
-            times.iter().map(Spans::seconds).sum::<f64>() > 10.0 * durations[class]
-        };
+        let is_enough = |times: &Vec<Spans>| Spans::total(times) > 10.0 * durations[class];
         let margins = [window / 2.0, durations[class] / 8.0].into_iter();
         let quiet = margins
             .map(|margin| self.background(class, margin))
@@ -126,10 +124,9 @@ impl<'a> Trainer<'a> {
 
         let mut events = Vec::new();
         for (index, piece) in self.corpus.pieces.iter().enumerate() {
-            let times =
-                self.corpus.recordings[piece.recording].spans(class..class + 1).map(Span::midpoint);
-            let own = times.filter(|time| (piece.span.start..=piece.span.end).contains(time));
-            events.extend(own.map(|time| Place { recording: index, time }));
+            let marks = self.corpus.recordings[piece.recording].spans(class..class + 1);
+            let own = marks.filter(|&span| piece.holds(span));
+            events.extend(own.map(|span| Place { recording: index, time: span.midpoint() }));
         }
         // A scan meets an event up to half a hop off centre, so training must too.
         let hop = self.sliding(candidate).hop;

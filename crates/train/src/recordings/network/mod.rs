@@ -1,9 +1,12 @@
 //! The network as a candidate. One is fitted for each fold, and together they are the model.
 
+mod clips;
+mod early;
+
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
-use sigdet_core::{Event, Field, Mark, Random, Source, Span};
+use sigdet_core::{Event, Field, Random};
 use sigdet_network::{Clip, Design, Ensemble, Framing};
 use sigdet_pipeline::{Engine, Method};
 use sigdet_scan::{Adaptation, Band, Equalising, FrontEnd, decode};
@@ -13,15 +16,12 @@ use super::judge::{Judgement, Scale};
 use super::pieces::Piece;
 use super::{Corpus, Learned, Trial};
 use crate::Error;
+use clips::{Grid, class_numbers, clip};
 
 /// The frames of one channel that training holds. Fitting would not visit more.
 const MOST_FRAMES: f64 = 200_000.0;
-/// The kinds that are not to be detected, and that are still learned, most frequent first.
-const MOST_OTHER_CLASSES: usize = 12;
 /// Once judged, each network also learns from its own fold, for this share of the steps again.
 const FINISHING: f64 = 0.5;
-/// No threshold is ever this low.
-const LOWEST_ODDS: f64 = -5.0;
 /// The events that an equaliser's segment spans. Lines that leak are narrow.
 const EQUALISED_WINDOWS: usize = 4;
 /// The random stream of the first fold.
@@ -52,6 +52,7 @@ pub(super) fn trial<'a>(corpus: &'a Corpus<'a>) -> Result<Option<Trial<'a>>, Err
     let (grids, mut clips): (Vec<Grid>, Vec<Clip>) =
         clips.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
     let design = Design::new(framing, corpus.classes(), &mut clips)?;
+    early::check(corpus, &design, &clips, &grids)?;
 
     let mut networks = Vec::new();
     for fold in 0..corpus.folds() {
@@ -68,14 +69,8 @@ pub(super) fn trial<'a>(corpus: &'a Corpus<'a>) -> Result<Option<Trial<'a>>, Err
         is_taught,
     )?;
 
-    let scan = |((piece, clip), grid): ((&Piece, &Clip), &Grid)| -> Vec<Event> {
-        let network = std::slice::from_ref(&networks[piece.fold].0);
-        let tracks = design.propose(network, &clip.frames, 0..clip.frames.count());
-        let peaks = tracks
-            .iter()
-            .enumerate()
-            .flat_map(|(class, track)| decode(track, class, design.longest, LOWEST_ODDS));
-        peaks.map(|(_, event)| Event { span: grid.seconds(event.span), ..event }).collect()
+    let scan = |((piece, clip), grid): ((&Piece, &Clip), &Grid)| {
+        peaks(&design, &networks[piece.fold].0, clip, grid)
     };
     let found: Vec<Vec<Event>> =
         corpus.pieces.par_iter().zip(&clips).zip(&grids).map(scan).collect();
@@ -155,6 +150,7 @@ fn plan(corpus: &Corpus<'_>) -> Result<(FrontEnd, Framing), Error> {
             adaptation,
             band: edges,
             windows: EQUALISED_WINDOWS,
+            is_centred: false,
         }),
         ..FrontEnd::plain(field, channels, Some(band.rate), window)
     };
@@ -164,71 +160,12 @@ fn plan(corpus: &Corpus<'_>) -> Result<(FrontEnd, Framing), Error> {
     ))
 }
 
-/// For each class of the marks, its number in the network, if it is learned.
-fn class_numbers(corpus: &Corpus<'_>) -> Vec<Option<usize>> {
-    let mut counts = vec![0_usize; corpus.classes()];
-    for mark in corpus.recordings.iter().flat_map(|recording| recording.marks) {
-        counts.resize(counts.len().max(mark.class + 1), 0);
-        counts[mark.class] += 1;
-    }
-    let mut learned: Vec<usize> = (0..counts.len()).collect();
-    learned[corpus.classes()..].sort_by_key(|&class| std::cmp::Reverse(counts[class]));
-    learned.truncate(corpus.classes() + MOST_OTHER_CLASSES);
-    (0..counts.len()).map(|class| learned.iter().position(|&other| other == class)).collect()
-}
-
-/// Where a clip's frames lie in its recording.
-struct Grid {
-    first: f64,
-    frames_per_second: f64,
-}
-
-impl Grid {
-    fn frames(&self, seconds: Span) -> Span {
-        let [start, end] =
-            [seconds.start, seconds.end].map(|time| time * self.frames_per_second - self.first);
-        Span { start, end }
-    }
-
-    fn seconds(&self, frames: Span) -> Span {
-        let [start, end] =
-            [frames.start, frames.end].map(|frame| (self.first + frame) / self.frames_per_second);
-        Span { start, end }
-    }
-}
-
-fn clip(
-    corpus: &Corpus<'_>,
-    piece: &Piece,
-    front_end: &FrontEnd,
-    framing: &Framing,
-    numbers: &[Option<usize>],
-) -> Result<(Grid, Clip), Error> {
-    corpus.monitor.report("reading", 0, 1)?;
-    let recording = corpus.recordings[piece.recording];
-    let prepared = front_end.prepare(recording.source.field(), recording.rate)?;
-    let samples = prepared.process(recording.source)?;
-    let frames_per_second = prepared.rate() / framing.hop as f64;
-    let frame = |time: f64| {
-        ((time * frames_per_second).ceil() as u64).min(framing.frame_count(samples.sample_count()))
-    };
-    let wanted = frame(piece.span.start)..frame(piece.span.end);
-    let grid = Grid { first: wanted.start as f64, frames_per_second };
-
-    let mut frames = framing.frames(&samples, prepared.highest(), wanted)?;
-    for span in corpus.reserved[piece.recording].0.iter().map(|&span| grid.frames(span)) {
-        frames.blank(span.start as usize..span.end.ceil() as usize);
-    }
-    let in_frames = |mark: &Mark| {
-        let is_point = mark.span.duration() * corpus.geometry.rate < 2.0;
-        let span = if is_point {
-            Span::around(mark.span.midpoint(), corpus.geometry.point_width)
-        } else {
-            mark.span
-        };
-        let class = numbers[mark.class].filter(|_| span.shared(piece.span) > 0.0)?;
-        Some(Mark { span: grid.frames(span), class, band: None })
-    };
-    let marks = recording.marks.iter().filter_map(in_frames).collect();
-    Ok((grid, Clip { frames, marks }))
+/// Every peak that one network finds in a clip, with times from the start of its recording.
+fn peaks(design: &Design, network: &Vec<f32>, clip: &Clip, grid: &Grid) -> Vec<Event> {
+    let tracks =
+        design.propose(std::slice::from_ref(network), &clip.frames, 0..clip.frames.count());
+    let decoded =
+        |(class, track): (usize, &Vec<_>)| decode(track, class, design.longest, f64::NEG_INFINITY);
+    let peaks = tracks.iter().enumerate().flat_map(decoded);
+    peaks.map(|(_, event)| Event { span: grid.seconds(event.span), ..event }).collect()
 }

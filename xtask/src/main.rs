@@ -53,9 +53,9 @@ enum Task {
         /// Training sets of each simulated case
         #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u64).range(2..))]
         draws: u64,
-        /// The simulated cases whose names hold this
-        #[arg(long, value_name = "TEXT", default_value = "")]
-        only: String,
+        /// The simulated cases whose names hold this; repeat it for several
+        #[arg(long, value_name = "TEXT")]
+        only: Vec<String>,
     },
     /// Measure the default method against the optimum, on every simulated problem
     Optimum,

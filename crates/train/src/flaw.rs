@@ -24,11 +24,11 @@ pub enum Flaw {
     )]
     OneAnswer { fires: bool },
     #[error(
-        "the detector is no better than chance: in held-out time, its highest peaks find {found} \
-         of the {marks} marks, where random times would find {by_chance:.1}. Likely causes:\n{}",
+        "the detector is no better than chance: in held-out time, {inside} of its {tried} highest \
+         peaks lie in marks, where {by_chance:.1} random times would. Likely causes:\n{}",
         CAUSES_IN_RECORDINGS
     )]
-    ChanceOnRecordings { found: usize, marks: usize, by_chance: f64 },
+    ChanceOnRecordings { tried: usize, inside: usize, by_chance: f64 },
     #[error(
         "the detector never fires: in held-out time, it finds none of the {marks} marks. Likely \
          causes:\n{}",

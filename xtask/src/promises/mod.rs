@@ -72,15 +72,15 @@ fn print_row(name: &str, draws: &[Draw]) {
 /// A name, and one draw of it.
 type Case = (String, Box<dyn Fn(&mut Random) -> Result<Draw> + Sync>);
 
-/// Runs the cases whose names hold some text.
-pub(crate) fn run(draws: u64, only: &str) -> Result<()> {
+/// Runs the cases whose names hold any of some texts, or else all.
+pub(crate) fn run(draws: u64, only: &[String]) -> Result<()> {
     println!(
         "| case | refused | broken | in one new group | rate over promise | Pd | broken by a plain \
          count | its Pd |\n{}|",
         "| --- ".repeat(8)
     );
     for (name, draw) in tables::cases().into_iter().chain(recordings::cases()) {
-        if name.contains(only) {
+        if only.is_empty() || only.iter().any(|text| name.contains(text)) {
             print_row(&name, &repeat("drawing", draws, draw)?);
         }
     }

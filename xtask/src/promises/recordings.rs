@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::{PI, TAU};
 use std::sync::Mutex;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use sigdet_core::{
     Event, Examples, Field, Mark, Probability, Random, Samples, Span, Unmonitored, Windows,
 };
@@ -190,14 +190,20 @@ impl Trial {
             confidence,
             &Unmonitored,
         );
+        // Scanning with a network is most of the cost, so only its steady case is compared.
+        let is_compared = model.method != Method::Network || self.background == Background::Steady;
+        let plain = is_compared.then(|| self.plainly_counted(model, &noise)).transpose()?;
+        self.test([unless_refused(ours.map(|calibrated| calibrated.model))?, plain], random)
+    }
+
+    fn plainly_counted(self, model: &Model, noise: &[Samples<'_>]) -> Result<Model> {
         let (every_peak, mut scores) = (with_threshold(model, f64::NEG_INFINITY), Vec::new());
-        for samples in &noise {
+        for samples in noise {
             scores.extend(scan(&every_peak, samples)?.iter().map(|peak| peak.score));
         }
         scores.sort_by(|a, b| b.total_cmp(a));
-        let plain = alarms_allowed(self.per_hour * HOURS, confidence)
-            .map(|count| with_threshold(model, scores[count as usize]));
-        self.test([unless_refused(ours.map(|calibrated| calibrated.model))?, plain], random)
+        let allowed = alarms_allowed(self.per_hour * HOURS, Probability::USUAL_CONFIDENCE);
+        Ok(with_threshold(model, scores[allowed.context("the hours prove the rate")? as usize]))
     }
 }
 

@@ -42,23 +42,28 @@ impl Evidence {
         })
     }
 
-    /// The least rate that has a threshold. Where the signal was out of reach, that would find next
-    /// to nothing, so it is the least that finds half.
+    /// A rate that has a threshold. The least such rate may find next to nothing, so unless noise
+    /// was merely too scarce, it is the least that finds half of the signal, if any does.
     fn supported(&self, pool: &Pool, terms: Terms, shortfall: Shortfall) -> Option<f64> {
         let higher = |rate: &f64| Some(terms::rounded_up(rate * RATE_STEP));
-        let (least, highest_threshold) = match shortfall {
-            Shortfall::TooLittle { .. } => (Some(terms.supported(pool.exposure)), f64::INFINITY),
-            Shortfall::GroupsDiffer { .. } | Shortfall::LikeSignal => {
-                (higher(&terms.rate), self.signal[0])
-            }
-            _ => (higher(&terms.rate), f64::INFINITY),
-        };
         // Past this, every alarm would be let through.
         let most = pool.alarms.len() as f64 / pool.exposure;
-        let serves = |&rate: &f64| {
-            self.attempt(pool, Terms { rate, ..terms }).is_ok_and(|own| own < highest_threshold)
+        let least_under = |first: Option<f64>, threshold: f64| {
+            let serves = |&rate: &f64| {
+                self.attempt(pool, Terms { rate, ..terms }).is_ok_and(|own| own < threshold)
+            };
+            std::iter::successors(first, higher).take_while(|&rate| rate < most).find(serves)
         };
-        std::iter::successors(least, higher).take_while(|&rate| rate < most).find(serves)
+        let finding_half = || least_under(higher(&terms.rate), self.signal[0]);
+        match shortfall {
+            Shortfall::TooLittle { .. } => {
+                least_under(Some(terms.supported(pool.exposure)), f64::INFINITY)
+            }
+            Shortfall::Bouts { .. } => {
+                finding_half().or_else(|| least_under(higher(&terms.rate), f64::INFINITY))
+            }
+            _ => finding_half(),
+        }
     }
 
     fn attempt(&self, pool: &Pool, terms: Terms) -> Result<f64, Shortfall> {

@@ -12,7 +12,8 @@ use crate::{Error, Flaw};
 const TELLING_MARKS: usize = 8;
 /// The chance that random times do as well, in the best of the counts below.
 const SIGNIFICANCE: f64 = 2e-3;
-/// While it may find this share of the marks that chance would miss, there are too few to tell.
+/// While this share of the peaks that chance would put outside may be inside, there are too few to
+/// tell.
 const USEFUL_SHARE: f64 = 0.4;
 /// The numbers of highest peaks that are tried, as multiples of the marks.
 const DEPTHS: [f64; 3] = [0.5, 1.0, 4.0];
@@ -45,97 +46,96 @@ pub(super) fn check(
 
 fn flaw(corpus: &Corpus<'_>, judgement: &Judgement, class: usize) -> Option<Flaw> {
     let (peaks, errors) = (judgement.peaks(class), judgement.errors(class));
-    let marks = errors.signal_count();
-    let chance = Chance::new(corpus, class);
-    if let Some(lookalikes) = lookalikes(corpus, peaks, &chance).filter(|_| errors.f1() < USEFUL_F1)
-    {
+    let (marks, targets) = (errors.signal_count(), Targets::new(corpus, class));
+    let lookalikes = lookalikes(corpus, peaks, marks, &targets);
+    if let Some(lookalikes) = lookalikes.filter(|_| errors.f1() < USEFUL_F1) {
         return Some(Flaw::Incomplete { marks, lookalikes });
     } else if marks < TELLING_MARKS {
         return judgement.threshold(class).is_infinite().then_some(Flaw::FindsNothing { marks });
     }
-    let is_chance = |depth: &f64| {
-        chance.trial(peaks, (depth * marks as f64) as usize).probability > SIGNIFICANCE
-    };
-    let trial @ Trial { found, by_chance, .. } = chance.trial(peaks, marks);
-    if DEPTHS.iter().all(is_chance) && !trial.may_be_useful(marks) {
-        return Some(Flaw::ChanceOnRecordings { found, marks, by_chance });
+    let trial = |depth: f64| targets.trial(peaks, (depth * marks as f64) as usize);
+    let usual @ Trial { tried, inside, marked_share } = trial(1.0);
+    if !DEPTHS.map(trial).iter().any(Trial::is_significant) && !usual.may_be_useful() {
+        let by_chance = marked_share * tried as f64;
+        return Some(Flaw::ChanceOnRecordings { tried, inside, by_chance });
     }
     (errors.detections == 0).then_some(Flaw::FindsNothing { marks })
 }
 
 /// The number of unmarked events, if the marks are scattered through a far larger crowd of peaks.
-fn lookalikes(corpus: &Corpus<'_>, peaks: &[Peak], chance: &Chance) -> Option<usize> {
-    let marks = chance.lengths.len();
+fn lookalikes(
+    corpus: &Corpus<'_>,
+    peaks: &[Peak],
+    marks: usize,
+    targets: &Targets,
+) -> Option<usize> {
+    let is_unmarked = |peak: &&Peak| {
+        let time = Span::around(peak.event.span.midpoint(), 0.0);
+        let of_any_kind = corpus.recordings[corpus.pieces[peak.piece].recording].marks;
+        !peak.is_right && of_any_kind.iter().all(|mark| mark.span.shared(time) < 0.0)
+    };
     let unmarked_above = |share: f64| {
         let mut hits = (0..peaks.len()).filter(|&place| peaks[place].is_right);
         let depth = hits.nth(((share * marks as f64).ceil() as usize).checked_sub(1)?)?;
-        let is_unmarked = |peak: &&Peak| {
-            let time = Span::around(peak.event.span.midpoint(), 0.0);
-            let marks = corpus.recordings[corpus.pieces[peak.piece].recording].marks;
-            !peak.is_right && marks.iter().all(|mark| mark.span.shared(time) < 0.0)
-        };
-        let is_significant = chance.trial(peaks, depth + 1).probability < SIGNIFICANCE;
+        let is_significant = targets.trial(peaks, depth + 1).is_significant();
         is_significant.then(|| peaks[..depth].iter().filter(is_unmarked).count())
     };
-    let (half, most) = (unmarked_above(0.5)?, unmarked_above(MOST_MARKS)?);
-    (half >= LOOKALIKES_PER_MARK * marks && most <= CROWD * half).then_some(2 * half)
+    let half = unmarked_above(0.5).filter(|&half| half >= LOOKALIKES_PER_MARK * marks)?;
+    (unmarked_above(MOST_MARKS)? <= CROWD * half).then_some(2 * half)
 }
 
 /// The marks of one kind, as targets for events at random times.
-struct Chance {
-    lengths: Vec<f64>,
-    seconds: f64,
+struct Targets {
+    /// For each piece, the times that they cover.
+    marked: Vec<Spans>,
+    marked_share: f64,
 }
 
-/// How some of the highest peaks compare with as many random times.
+impl Targets {
+    fn new(corpus: &Corpus<'_>, class: usize) -> Self {
+        let extent = |span: Span| match span.duration() > 0.0 {
+            true => span,
+            false => span.widened(corpus.geometry.point_width / 2.0),
+        };
+        let (mut marked, mut seconds) = (Vec::new(), 0.0);
+        for piece in &corpus.pieces {
+            let hidden = corpus.reserved[piece.recording].0.iter().copied();
+            let scanned = Spans(vec![piece.span]).without(hidden);
+            let marks = corpus.recordings[piece.recording].spans(class..class + 1).map(extent);
+            marked.push(scanned.without(scanned.without(marks).0));
+            seconds += scanned.seconds();
+        }
+        Self { marked_share: Spans::total(&marked) / seconds, marked }
+    }
+
+    /// Peaks count in any number to a mark, since a detector that splits long events is not chance.
+    fn trial(&self, peaks: &[Peak], depth: usize) -> Trial {
+        let highest = &peaks[..depth.min(peaks.len())];
+        let is_inside = |peak: &&Peak| self.marked[peak.piece].contains(peak.event.span.midpoint());
+        let inside = highest.iter().filter(is_inside).count();
+        Trial { tried: highest.len(), inside, marked_share: self.marked_share }
+    }
+}
+
+/// How many of the highest peaks lie in marks.
 #[derive(Clone, Copy)]
 struct Trial {
-    found: usize,
-    by_chance: f64,
-    /// That random times find as many marks.
-    probability: f64,
+    tried: usize,
+    inside: usize,
+    marked_share: f64,
 }
 
 impl Trial {
-    fn may_be_useful(self, marks: usize) -> bool {
-        let by_chance = self.by_chance / marks as f64;
-        let recall =
-            clopper_pearson(self.found as u64, marks as u64, Probability::USUAL_CONFIDENCE);
-        recall.is_ok_and(|recall| recall.high > by_chance + USEFUL_SHARE * (1.0 - by_chance))
-    }
-}
-
-impl Chance {
-    fn new(corpus: &Corpus<'_>, class: usize) -> Self {
-        let (mut lengths, mut seconds) = (Vec::new(), 0.0);
-        for piece in &corpus.pieces {
-            let hidden = corpus.reserved[piece.recording].0.iter().copied();
-            seconds += Spans(vec![piece.span]).without(hidden).seconds();
-            let own = corpus.recordings[piece.recording]
-                .spans(class..class + 1)
-                .filter(|span| piece.holds(*span));
-            let length = |span: Span| {
-                if span.duration() > 0.0 { span.duration() } else { corpus.geometry.point_width }
-            };
-            lengths.extend(own.map(length));
-        }
-        Self { lengths, seconds }
+    /// By the upper tail of the binomial law.
+    fn is_significant(&self) -> bool {
+        let outside = self.tried - self.inside;
+        beta_cdf(self.inside as f64, outside as f64 + 1.0, self.marked_share) < SIGNIFICANCE
     }
 
-    fn trial(&self, peaks: &[Peak], depth: usize) -> Trial {
-        let highest = &peaks[..depth.min(peaks.len())];
-        let found = highest.iter().filter(|peak| peak.is_right).count();
-        let is_hit = |length: &f64| 1.0 - (-length * highest.len() as f64 / self.seconds).exp();
-        let (by_chance, marks) = (self.lengths.iter().map(is_hit).sum::<f64>(), self.lengths.len());
-        // The upper tail of the binomial law.
-        let probability = match found {
-            0 => 1.0,
-            _ => beta_cdf(
-                found as f64,
-                (marks.saturating_sub(found) + 1) as f64,
-                by_chance / marks as f64,
-            ),
-        };
-        Trial { found, by_chance, probability }
+    fn may_be_useful(&self) -> bool {
+        let useful = self.marked_share + USEFUL_SHARE * (1.0 - self.marked_share);
+        let confidence = Probability::USUAL_CONFIDENCE;
+        let precision = clopper_pearson(self.inside as u64, self.tried as u64, confidence);
+        precision.is_ok_and(|precision| precision.high >= useful)
     }
 }

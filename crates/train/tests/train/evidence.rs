@@ -178,7 +178,7 @@ fn marks_at_random_or_on_a_few_of_the_events_are_refused() {
     let anywhere: Vec<Mark> = (0..40)
         .map(|index| Span::around(11.0 * (f64::from(index) + random.uniform()) + 1.0, 0.3).into())
         .collect();
-    assert!(matches!(flaw(&anywhere, Method::Eigen), Flaw::ChanceOnRecordings { marks: 40, .. }));
+    assert!(matches!(flaw(&anywhere, Method::Eigen), Flaw::ChanceOnRecordings { tried: 40, .. }));
     let scattered: Vec<Mark> = scene.marks.iter().step_by(19).copied().collect();
     assert!(matches!(flaw(&scattered, Method::Eigen), Flaw::Incomplete { marks: 8, .. }));
     assert!(matches!(

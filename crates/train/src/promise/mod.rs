@@ -37,37 +37,28 @@ impl Evidence {
     pub(crate) fn threshold(&self, terms: Terms) -> Result<f64, Error> {
         let pool = Pool::of(&self.groups);
         self.attempt(&pool, terms).map_err(|shortfall| {
-            let supported = self.supported(&pool, terms, shortfall);
+            let supported = self.supported(&pool, terms);
             Error::Unsupported { terms, shortfall, supported }
         })
     }
 
-    /// A rate that has a threshold. The least such rate may find next to nothing, so unless noise
-    /// was merely too scarce, it is the least that finds half of the signal, if any does.
-    fn supported(&self, pool: &Pool, terms: Terms, shortfall: Shortfall) -> Option<f64> {
+    /// The least rate that this much noise can prove, if nothing else stands in its way. Otherwise
+    /// the least with a threshold might find next to nothing, so it must find half of the signal.
+    fn supported(&self, pool: &Pool, terms: Terms) -> Option<f64> {
+        let threshold = |rate: f64| self.attempt(pool, Terms { rate, ..terms }).ok();
+        let least = terms.supported(pool.exposure).max(terms.rate);
+        if threshold(least).is_some() {
+            return Some(least);
+        }
         let higher = |rate: &f64| Some(terms::rounded_up(rate * RATE_STEP));
         // Past this, every alarm would be let through.
         let most = pool.alarms.len() as f64 / pool.exposure;
-        let least_under = |first: Option<f64>, threshold: f64| {
-            let serves = |&rate: &f64| {
-                self.attempt(pool, Terms { rate, ..terms }).is_ok_and(|own| own < threshold)
-            };
-            std::iter::successors(first, higher).take_while(|&rate| rate < most).find(serves)
-        };
-        let finding_half = || least_under(higher(&terms.rate), self.signal[0]);
-        match shortfall {
-            Shortfall::TooLittle { .. } => {
-                least_under(Some(terms.supported(pool.exposure)), f64::INFINITY)
-            }
-            Shortfall::Bouts { .. } => {
-                finding_half().or_else(|| least_under(higher(&terms.rate), f64::INFINITY))
-            }
-            _ => finding_half(),
-        }
+        let mut rates = std::iter::successors(Some(least), higher).take_while(|&rate| rate < most);
+        rates.find(|&rate| threshold(rate).is_some_and(|own| own < self.signal[0]))
     }
 
     fn attempt(&self, pool: &Pool, terms: Terms) -> Result<f64, Shortfall> {
-        if terms.allowed(pool.exposure, 1.0).is_none() {
+        if pool.alarms.is_empty() || terms.allowed(pool.exposure, 1.0).is_none() {
             return Err(Shortfall::TooLittle { found: pool.exposure, for_training: 0.0 });
         }
         let seen_bout = bouts::among_seen(&self.seen, pool, terms);

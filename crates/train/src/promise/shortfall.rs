@@ -61,7 +61,7 @@ impl Shortfall {
                      or {remedy}"
                 )
             }
-            None => format!("{cause}; these data support no rate; {remedy}"),
+            None => format!("{cause}; these data support no useful rate; {remedy}"),
         }
     }
 }

@@ -30,6 +30,11 @@ impl Span {
         Self { start: self.start - margin, end: self.end + margin }
     }
 
+    /// The time that a mark stands for: its own, or for a point this width about it.
+    pub fn extent(self, point_width: f64) -> Self {
+        if self.duration() > 0.0 { self } else { self.widened(point_width / 2.0) }
+    }
+
     /// The time that it shares with another, or minus the time between the two.
     pub fn shared(self, other: Self) -> f64 {
         self.end.min(other.end) - self.start.max(other.start)

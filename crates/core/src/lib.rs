@@ -6,6 +6,7 @@
 mod error;
 mod event;
 mod examples;
+mod grid;
 mod monitor;
 mod named;
 mod note;
@@ -19,6 +20,7 @@ mod windows;
 pub use error::Error;
 pub use event::{Event, Mark, Span};
 pub use examples::Examples;
+pub use grid::whole_cells;
 pub use monitor::{Cancelled, Monitor, Unmonitored};
 pub use note::Note;
 pub use probability::Probability;

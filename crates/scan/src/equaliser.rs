@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use num_complex::Complex64;
 use rayon::prelude::*;
-use sigdet_core::{Field, ReadError, Source};
+use sigdet_core::{Field, ReadError, Source, whole_cells};
 use sigdet_numeric::{SortedColumns, median, quantile, smallest_step, sum, with_simd};
 
 use crate::transform::Transform;
@@ -172,9 +172,7 @@ impl Equaliser {
 
     /// The samples that some outputs depend on.
     pub(crate) fn context(&self, wanted: &Range<u64>) -> Range<u64> {
-        let (block, [before, after]) = (self.block as u64, self.reach.map(|reach| reach as u64));
-        (wanted.start / block * block).saturating_sub(before)
-            ..wanted.end.next_multiple_of(block) + after
+        whole_cells(wanted, self.block, self.reach)
     }
 
     /// The samples in a block.

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use sigdet_core::{Random, ReadError, Source};
+use sigdet_core::{Random, ReadError, Source, whole_cells};
 use sigdet_numeric::dot;
 
 /// The cells in a window. Cells are counted from the start of the recording.
@@ -27,9 +27,7 @@ impl Limiter {
 
     /// The samples that some outputs depend on.
     pub(crate) fn context(&self, wanted: &Range<u64>) -> Range<u64> {
-        let (cell, reach) = (self.cell as u64, (REACH * self.cell) as u64);
-        (wanted.start / cell * cell).saturating_sub(reach)
-            ..wanted.end.next_multiple_of(cell) + reach
+        whole_cells(wanted, self.cell, [REACH * self.cell; 2])
     }
 
     /// Fills `output` with a channel's limited samples from number `start` on.

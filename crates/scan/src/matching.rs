@@ -24,10 +24,7 @@ pub fn match_events(
     criterion: Criterion,
     point_width: f64,
 ) -> Vec<Option<usize>> {
-    let extent = |mark: &Mark| match mark.span.duration() > 0.0 {
-        true => mark.span,
-        false => mark.span.widened(point_width / 2.0),
-    };
+    let extent = |mark: &Mark| mark.span.extent(point_width);
     let fits = |event: &Event, mark: &Mark| {
         let (Span { start, end }, shared) = (extent(mark), event.span.shared(mark.span));
         let joined = event.span.duration() + mark.span.duration() - shared;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sigdet_core::{Field, ReadError, Source};
+use sigdet_core::{Field, ReadError, Source, whole_cells};
 use sigdet_numeric::with_simd;
 
 use crate::band::FLAT;
@@ -154,12 +154,8 @@ impl Prepared {
     fn ranges(&self, wanted: &Range<u64>) -> Vec<Range<u64>> {
         let mut ranges = vec![wanted.clone()];
         for levelling in self.levellings.iter().rev() {
-            let (cell, context, inner) =
-                (levelling.cell() as u64, levelling.context() as u64, &ranges[ranges.len() - 1]);
-            ranges.push(
-                (inner.start / cell * cell).saturating_sub(context)
-                    ..inner.end.next_multiple_of(cell) + context,
-            );
+            let inner = &ranges[ranges.len() - 1];
+            ranges.push(whole_cells(inner, levelling.cell(), [levelling.context(); 2]));
         }
         ranges
     }

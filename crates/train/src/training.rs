@@ -100,7 +100,8 @@ pub struct Standing {
 pub enum Merit {
     /// The mean log-loss in nats, and the area under the ROC.
     Windows { log_loss: f64, auc: f64 },
-    /// The F1 by midpoint, averaged over the kinds.
+    /// The F1 by midpoint, averaged over the kinds. At a promised threshold, it is that of their
+    /// counts together.
     Events { f1: f64 },
 }
 

@@ -8,7 +8,7 @@ mod spectrum;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use sigdet_core::{Field, ReadError, Source};
+use sigdet_core::{Field, ReadError, Source, whole_cells};
 
 use crate::Malformed;
 use levels::{BLOCK, Levels};
@@ -146,9 +146,7 @@ impl Framing {
 
     /// The frames whose measures set the levels of some others.
     fn surroundings(&self, frames: &Range<u64>) -> Range<u64> {
-        let (block, margin) = (BLOCK as u64, (levels::neighbours(self) * BLOCK) as u64);
-        (frames.start / block * block).saturating_sub(margin)
-            ..frames.end.next_multiple_of(block) + margin
+        whole_cells(frames, BLOCK, [levels::neighbours(self) * BLOCK; 2])
     }
 
     /// The samples that some frames depend on.

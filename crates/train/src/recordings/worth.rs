@@ -93,10 +93,7 @@ struct Targets {
 
 impl Targets {
     fn new(corpus: &Corpus<'_>, class: usize) -> Self {
-        let extent = |span: Span| match span.duration() > 0.0 {
-            true => span,
-            false => span.widened(corpus.geometry.point_width / 2.0),
-        };
+        let extent = |span: Span| span.extent(corpus.geometry.point_width);
         let (mut marked, mut seconds) = (Vec::new(), 0.0);
         for piece in &corpus.pieces {
             let hidden = corpus.reserved[piece.recording].0.iter().copied();

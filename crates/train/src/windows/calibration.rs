@@ -6,6 +6,7 @@ use sigdet_core::{Note, Probability, Windows, note};
 use sigdet_pipeline::{Fingerprint, Model, Promise};
 
 use super::copies::originals;
+use super::picked;
 use crate::promise::{Evidence, Group, notes_on_cost};
 use crate::{Calibrated, Error, Terms};
 
@@ -31,7 +32,7 @@ pub fn calibrate(
         )
     });
     let fresh = if left_out > 0 { &noise.select(&unseen) } else { noise };
-    let groups = groups.map(|all| unseen.iter().map(|&window| all[window]).collect::<Vec<_>>());
+    let groups = groups.map(|all| picked(all, &unseen));
     let mut model = model.clone();
     let copies = promise(&mut model, fresh, groups.as_deref(), rate, confidence)
         .map_err(|error| error.after(seen.as_ref()))?;

@@ -7,11 +7,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
 use sigdet_core::Probability;
-use sigdet_train::Rule;
-use sigdet_workflow::{Marks, Reading, Recordings, Signal};
+use sigdet_io::{MarkTable, Marked, is_named_as_recording};
+use sigdet_pipeline::Model;
+use sigdet_train::{Options, Rule};
+use sigdet_workflow::{
+    ClipFolders, Error, Reading, Recordings, Signal, Threshold, load_model, with_thresholds,
+};
 
-/// The endings of files that cannot be annotations.
-const RECORDING_ENDINGS: [&str; 8] = ["wav", "flac", "npy", "npz", "edf", "bdf", "mat", "rf64"];
+use crate::terminal::Terminal;
 
 /// Ends the program as clap does for a wrong call, with status 2.
 pub(crate) fn wrong_call(message: impl Display) -> ! {
@@ -94,50 +97,135 @@ impl RecordingOptions {
     }
 }
 
+/// A model file, and any thresholds in place of its own.
+#[derive(Args)]
+pub(crate) struct ModelOptions {
+    /// The model file
+    #[arg(value_name = "MODEL")]
+    pub(crate) path: PathBuf,
+    /// Detect above T, in place of the model's threshold; LABEL=T is for one kind
+    #[arg(long = "threshold", value_name = "T", allow_hyphen_values = true)]
+    pub(crate) thresholds: Vec<Threshold>,
+}
+
+impl ModelOptions {
+    pub(crate) fn load(&self, terminal: &Terminal) -> Result<Model, Error> {
+        with_thresholds(load_model(&self.path)?, &self.thresholds, terminal)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Preparing recordings")]
+pub(crate) struct Preparing {
+    /// The length of a window, and of a point's event [default: from the annotations]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    window: Option<f64>,
+    /// The band to keep, in hertz [default: from the annotations]
+    #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"])]
+    #[arg(allow_negative_numbers = true, action = clap::ArgAction::Set)]
+    band: Option<Vec<f64>>,
+    /// Divide by the noise level over this long, for one that changes within a few dozen events
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
+    cfar: Option<f64>,
+}
+
+impl Preparing {
+    pub(crate) fn options(self, rest: Options) -> Options {
+        let band = self.band.and_then(|edges| edges.try_into().ok());
+        Options { window: self.window, band, cfar: self.cfar, ..rest }
+    }
+}
+
+/// What is known of the events in some recordings, and how those are read.
+#[derive(Args)]
+#[command(next_help_heading = "Reading recordings")]
+pub(crate) struct Annotations {
+    /// Marks or verdicts (CSV, Raven, Audacity): a table for each recording, in the same order, or
+    /// tables that name their recordings
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    events: Vec<PathBuf>,
+    /// Recordings of background alone
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    noise: Vec<PathBuf>,
+    /// A kind of mark to detect; repeat it for several; other kinds are background
+    #[arg(long = "label", value_name = "TEXT")]
+    labels: Vec<String>,
+    /// Which events are marked: all (the default), all up to each file's last mark (start), or some
+    #[arg(long, value_name = "WHICH", value_parser = one_of::<Marked>(Marked::NAMES))]
+    pub(crate) marked: Option<Marked>,
+    #[command(flatten)]
+    recording: RecordingOptions,
+}
+
+type Paired = (Recordings<'static>, Reading);
+
+impl Annotations {
+    /// Pairs the inputs with their annotations. Without any, no input has events.
+    fn pair(self, inputs: Vec<PathBuf>, rest: Reading) -> Result<Paired, Error> {
+        if self.events.is_empty() {
+            let noise = inputs.into_iter().chain(self.noise.clone()).map(Signal::File);
+            return Ok((Recordings::default().with_noise(noise), self.reading(rest)));
+        }
+        let marked = self.marked.unwrap_or_default();
+        self.with_tables(inputs, marked, rest)
+    }
+
+    /// The same for inputs that need have no annotations yet.
+    pub(crate) fn pair_some(self, inputs: Vec<PathBuf>, rest: Reading) -> Result<Paired, Error> {
+        self.with_tables(inputs, Marked::Some, rest)
+    }
+
+    fn with_tables(
+        self,
+        inputs: Vec<PathBuf>,
+        marked: Marked,
+        rest: Reading,
+    ) -> Result<Paired, Error> {
+        // In `a.wav --events a.csv b.wav --events b.csv`, the first option swallows b.wav.
+        let (swallowed, tables): (Vec<_>, Vec<_>) =
+            self.events.iter().cloned().partition(|path| is_named_as_recording(path));
+        let signals = inputs.into_iter().chain(swallowed).map(Signal::File).collect();
+        let tables = tables.iter().map(|path| MarkTable::read(path)).collect::<Result<_, _>>()?;
+        let recordings =
+            Recordings::paired(signals, tables, marked).unwrap_or_else(|error| wrong_call(error));
+        Ok((
+            recordings.with_noise(self.noise.iter().cloned().map(Signal::File)),
+            self.reading(rest),
+        ))
+    }
+
+    fn reading(self, rest: Reading) -> Reading {
+        self.recording.reading(Reading {
+            labels: self.labels,
+            marked: self.marked.unwrap_or_default(),
+            ..rest
+        })
+    }
+}
+
 /// The options of commands that take a table, or recordings with annotations.
 #[derive(Args)]
 pub(crate) struct Annotated {
-    /// The annotations of each recording, in the same order: CSV, Raven or Audacity
-    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Reading recordings")]
-    events: Vec<PathBuf>,
-    /// Recordings of background alone
-    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Reading recordings")]
-    noise: Vec<PathBuf>,
-    /// A kind of mark to detect; repeat it for several; other kinds are background
-    #[arg(long = "label", value_name = "TEXT", help_heading = "Reading recordings")]
-    labels: Vec<String>,
     #[command(flatten)]
-    recording: RecordingOptions,
+    annotations: Annotations,
     #[command(flatten)]
     table: TableOptions,
 }
 
 impl Annotated {
-    /// Pairs the inputs with their annotations. Without any, no input has events.
-    pub(crate) fn pair(self, mut inputs: Vec<PathBuf>) -> (Recordings<'static>, Reading) {
-        // In `a.wav --events a.csv b.wav --events b.csv`, the first option swallows b.wav.
-        let is_recording = |path: &PathBuf| {
-            path.extension().is_some_and(|ending| {
-                RECORDING_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
-            })
-        };
-        let (recordings, events): (Vec<_>, Vec<_>) =
-            self.events.into_iter().partition(is_recording);
-        inputs.extend(recordings);
-        if inputs.is_empty() || !(events.is_empty() || events.len() == inputs.len()) {
-            wrong_call(format!(
-                "there are {} inputs and {} files of --events; give one of those for each \
-                 recording, and recordings without events after --noise",
-                inputs.len(),
-                events.len()
-            ));
-        }
-        let events = events.into_iter().map(Marks::File).chain(std::iter::repeat(Marks::None));
-        let files = inputs.into_iter().chain(self.noise).map(Signal::File).zip(events).collect();
-        (
-            Recordings(files),
-            self.recording.reading(Reading { labels: self.labels, ..self.table.reading() }),
-        )
+    pub(crate) fn pair(self, inputs: Vec<PathBuf>) -> Result<Paired, Error> {
+        self.annotations.pair(inputs, self.table.reading())
+    }
+
+    /// The clips, if the inputs are folders without annotations.
+    pub(crate) fn clips(
+        &self,
+        inputs: &[PathBuf],
+        terminal: &Terminal,
+    ) -> Result<Option<ClipFolders>, Error> {
+        let Annotations { events, noise, labels, .. } = &self.annotations;
+        let are_clips = events.is_empty() && inputs.iter().all(|input| input.is_dir());
+        are_clips.then(|| ClipFolders::find(inputs, noise, labels, terminal)).transpose()
     }
 }
 
@@ -164,6 +252,10 @@ pub(crate) struct PromiseOptions {
 }
 
 impl PromiseOptions {
+    pub(crate) fn is_given(&self) -> bool {
+        self.rule() != Rule::LeastError || self.confidence.is_some()
+    }
+
     pub(crate) fn rule(&self) -> Rule {
         self.pfa
             .map(Rule::PerWindow)

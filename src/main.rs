@@ -29,10 +29,10 @@ struct Sigdet {
 fn main() -> ExitCode {
     let Sigdet { command, threads } = Sigdet::parse();
     let terminal = Terminal::new();
-    // With this thread in the pool, parallel work starts at once instead of after a wake-up.
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.map_or(0, usize::from))
-        .use_current_thread();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
+    // With this thread in the pool, parallel work starts at once instead of after a wake-up. A
+    // review needs it to serve its page.
+    let pool = if matches!(command, Command::Review(_)) { pool } else { pool.use_current_thread() };
     let result = match pool.build_global() {
         Ok(()) => command.run(&terminal),
         Err(error) => Err(Error::Refused(format!("cannot start the threads: {error}"))),

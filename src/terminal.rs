@@ -48,7 +48,7 @@ impl Terminal {
         self.bar.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn say(&self, kind: &str, text: &dyn Display) {
+    pub(crate) fn say(&self, kind: &str, text: &dyn Display) {
         // With standard error closed, there is nobody left to tell.
         stderr().write_all(format!("{kind}: {text}\n").as_bytes()).ok();
     }

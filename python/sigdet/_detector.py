@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ._classifier import BinaryClassifier
 from ._labels import read_labels
 from ._native import Model, write_whole
 from ._recordings import event_table, is_path, listed, paired, recording_of
-from ._types import Floats, Inputs, Path, Reading
+from ._types import Floats, Input, Inputs, Path, Reading, Trace
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -112,13 +113,20 @@ class Detector(BinaryClassifier):
 
         A recording is a file, or an array with a row for each sample and a column for each channel.
         Its events are an annotation file, a table with the columns of one, or rows of (start, end)
-        seconds. `noise` is recordings of background alone.
-        The other keywords are `rate`, `channel`, `iq`, `label` and `variable`. A list of labels
-        gives one model of several kinds.
+        seconds. A column `verdict` holds yes, no or nothing. `noise` is recordings of background.
+        The other keywords are `rate`, `channel`, `iq`, `label`, `marked` and `variable`. A list of
+        labels gives one model of several kinds. With `marked="start"` or `"some"`, a few marks do.
         """
-        pairs = paired(recordings, events) + paired(noise, None)
+        pairs = paired(recordings, events, noise=noise)
         model = Model.train_on_recordings(pairs, reading, self, self._known(), self.threads)
         return self._adopt(model)
+
+    def fit_clips(
+        self, folders: Path | Sequence[Path], *, noise: Inputs = (), **reading: Unpack[Reading]
+    ) -> Self:
+        """Learns from folders of short files: one for each kind, and one named `background`."""
+        paths = [listed(folders), listed(noise)]
+        return self._adopt(Model.train_on_clips(paths, reading, self, self._known(), self.threads))
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The score of each window. Higher means signal."""
@@ -159,6 +167,33 @@ class Detector(BinaryClassifier):
         """Scans annotated recordings, and gives what `sigdet evaluate --json` prints."""
         pairs = paired(recordings, events, self._array_rate(reading))
         return dict(json.loads(self._fitted().evaluate_on_recordings(pairs, reading, self.threads)))
+
+    def leave_one_out(
+        self, recordings: Inputs, events: Any, **reading: Unpack[Reading]
+    ) -> dict[str, Any]:
+        """Evaluates each recording with a model trained on the others, and fits nothing.
+
+        The result is that of `evaluate_recording`, with each recording's figures under `files`.
+        """
+        pairs = paired(recordings, events)
+        summary = Model.leave_one_out(pairs, reading, self, self._known(), self.threads)
+        return dict(json.loads(summary))
+
+    def score_trace(self, recording: Input, **reading: Unpack[Reading]) -> Trace:
+        """The `times` of a scan's steps in seconds, and their `scores`, whose peaks are the events.
+
+        With several kinds, the scores have a column for each. They are minus infinity where samples
+        are missing.
+        """
+        samples = recording_of(recording, self._array_rate(reading))
+        times, scores = self._fitted().trace(samples, reading, self.threads)
+        return Trace(times, scores[0] if len(scores) == 1 else scores.T)
+
+    def set_threshold(self, threshold: float | Mapping[str, float]) -> Self:
+        """Sets the threshold of every kind, or of some by their labels. It ends any promise."""
+        each = threshold.items() if isinstance(threshold, Mapping) else [(None, threshold)]
+        self._model = self._fitted().with_thresholds(list(each))
+        return self
 
     def calibrate(
         self,

@@ -20,7 +20,6 @@ from ._types import (
 
 _Threads: TypeAlias = int | None
 _Known: TypeAlias = tuple[ArrayLike | None, ArrayLike | None]
-_Recordings: TypeAlias = Sequence[Annotated]
 _Kernel: TypeAlias = tuple[str, float, int, float]
 _Solver: TypeAlias = tuple[float, Sequence[float], float, float]
 _Solution: TypeAlias = tuple[NDArray[np.intp], Floats, float, bool]
@@ -44,8 +43,24 @@ class Model:
     ) -> Model: ...
     @staticmethod
     def train_on_recordings(
-        each: _Recordings, keywords: Reading, parameters: Detector, known: _Known, threads: _Threads
+        each: Annotated, keywords: Reading, parameters: Detector, known: _Known, threads: _Threads
     ) -> Model: ...
+    @staticmethod
+    def train_on_clips(
+        folders_and_noise: Sequence[Sequence[Path]],
+        keywords: Reading,
+        parameters: Detector,
+        known: _Known,
+        threads: _Threads,
+    ) -> Model: ...
+    @staticmethod
+    def leave_one_out(
+        each: Annotated, keywords: Reading, parameters: Detector, known: _Known, threads: _Threads
+    ) -> str: ...
+    def with_thresholds(self, each: Sequence[tuple[str | None, float]]) -> Model: ...
+    def trace(
+        self, samples: Recording, keywords: Reading, threads: _Threads
+    ) -> tuple[Floats, Floats]: ...
     def calibrate(
         self,
         noise: ArrayLike,
@@ -56,14 +71,14 @@ class Model:
     ) -> Model: ...
     def calibrate_on_recordings(
         self,
-        each: _Recordings,
+        each: Annotated,
         keywords: Reading,
         per_hour: float | None,
         confidence: float | None,
         threads: _Threads,
     ) -> Model: ...
     def evaluate_on_recordings(
-        self, each: _Recordings, keywords: Reading, threads: _Threads
+        self, each: Annotated, keywords: Reading, threads: _Threads
     ) -> str: ...
     def score(self, windows: ArrayLike, threads: _Threads) -> Floats: ...
     def scan_samples(

@@ -24,6 +24,9 @@ EVENT = np.dtype(
     ]
 )
 
+# How pandas's empty cells print.
+_EMPTY = ("nan", "<NA>")
+
 
 def is_path(recording: object) -> bool:
     return isinstance(recording, str | PathLike)
@@ -57,18 +60,30 @@ def unmasked(values: Any) -> Any:
     return np.ma.filled(values.astype(np.result_type(values, np.float64)), np.nan)
 
 
-def paired(recordings: Inputs, events: Any, array_rate: float | None = None) -> list[Annotated]:
-    """Each recording with its events, of which it may have none. One table may serve several."""
+def paired(
+    recordings: Inputs, events: Any, array_rate: float | None = None, noise: Inputs = ()
+) -> Annotated:
+    """Recordings with their tables of events. One with `None` for its table is background."""
     each = listed(recordings)
     is_one = bool(each) and each[0] is recordings
-    if events is None or "file" in _columns(events):
-        events = [events] * len(each)
-    elif is_one or is_path(events) or _columns(events):
+    is_list_of_tables = isinstance(events, list | tuple) and any(map(_is_table, events))
+    if events is None:
+        events = [None] * len(each)
+    elif (is_one and not is_list_of_tables) or is_path(events) or _columns(events):
         events = [events]
+    has_events = [table is not None for table in events]
     if len(events) != len(each):
-        raise ValueError(f"there are {len(each)} recordings, but events for {len(events)}")
-    pairs = zip(each, events, strict=True)
-    return [(recording_of(given, array_rate), _marks(marks)) for given, marks in pairs]
+        if not all(has_events):
+            raise ValueError(f"there are {len(each)} recordings, but events for {len(events)}")
+        has_events = [True] * len(each)
+    flagged = [*zip(each, has_events, strict=True), *((own, False) for own in listed(noise))]
+    tables = [_marks(table) for table in events if table is not None]
+    return [(recording_of(own, array_rate), flag) for own, flag in flagged], tables
+
+
+def _is_table(events: Any) -> bool:
+    """Whether it is a whole table of events, and not one row."""
+    return is_path(events) or bool(_columns(events)) or np.ndim(events) == 2
 
 
 def _is_trace(recording: Any) -> bool:
@@ -83,10 +98,10 @@ def _columns(table: Any) -> list[Any]:
     return [] if names is None or all(isinstance(name, int) for name in names) else list(names)
 
 
-def _marks(events: Any) -> Path | Text | None:
+def _marks(events: Any) -> Path | Text:
     """A table becomes the text of a file, so that one reader decides what its columns mean."""
-    if events is None or is_path(events):
-        return cast(Path | None, events)
+    if is_path(events):
+        return cast(Path, events)
     if header := _columns(events):
         rows = list(zip(*(np.asarray(events[name]).tolist() for name in header), strict=True))
     else:
@@ -97,8 +112,7 @@ def _marks(events: Any) -> Path | Text | None:
             )
         header, rows = ["start", "end", "low", "high"][: max(times.shape[-1], 2)], times.tolist()
     text = io.StringIO()
-    # NaN, which alone differs from itself, is pandas's empty cell.
-    cells = ([cell if cell == cell else "" for cell in row] for row in rows)
+    cells = (["" if str(cell) in _EMPTY else cell for cell in row] for row in rows)
     csv.writer(text).writerows([header, *cells])
     return Text(text.getvalue())
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import NamedTuple, TypeAlias, TypedDict
+from typing import Literal, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,8 +27,15 @@ class Text(NamedTuple):
     csv: str
 
 
-# A recording, and its events if it has any.
-Annotated: TypeAlias = tuple[Recording, Path | Text | None]
+class Trace(NamedTuple):
+    """The scores of a recording, whose peaks are its events."""
+
+    times: Floats
+    scores: Floats
+
+
+# Recordings, each with whether it may have events, and the tables of those that may.
+Annotated: TypeAlias = tuple[list[tuple[Recording, bool]], list[Path | Text]]
 
 
 class Reading(TypedDict, total=False):
@@ -38,4 +45,5 @@ class Reading(TypedDict, total=False):
     channel: int | str | Sequence[int | str] | None
     iq: bool
     label: str | Sequence[str] | None
+    marked: Literal["all", "start", "some"]
     variable: str | None

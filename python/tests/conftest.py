@@ -49,9 +49,15 @@ def scanner():
 
 
 @pytest.fixture(scope="session")
-def command():
-    """Runs the command line, and returns what it prints."""
+def binary():
+    """The path of the command line."""
     binary = Path(os.environ.get("SIGDET", ROOT / "target/release/sigdet")).absolute()
     if "SIGDET" not in os.environ and not binary.exists():
         pytest.skip("build the command line with `cargo build --release`, or set SIGDET")
+    return binary
+
+
+@pytest.fixture(scope="session")
+def command(binary):
+    """Runs the command line, and returns what it prints."""
     return lambda *arguments: subprocess.check_output([binary, *map(str, arguments)], text=True)

@@ -110,7 +110,7 @@ def test_calibration_promises_an_hourly_rate(scanner):
         (SAMPLES, pd.DataFrame(EVENTS, columns=["a", "b"]), "no column gives the times"),
         (SAMPLES.reshape(2, -1), EVENTS, "a row for each sample"),
         (SAMPLES.reshape(-1, 2, 2), EVENTS, "a row for each sample"),
-        ([SAMPLES, NOISE], [EVENTS], "2 recordings, but events for 1"),
+        ([SAMPLES, NOISE], [EVENTS], "2 recordings and 1 tables"),
         ([], [], "no recordings"),
     ],
 )
@@ -126,3 +126,50 @@ def test_an_array_needs_a_usable_rate(scanner):
             scanner.scan(SAMPLES, **reading)
     with pytest.raises(TypeError, match="'rat'"):
         scanner.scan(SAMPLES, rat=RATE)
+
+
+def test_the_peaks_of_the_trace_are_the_events(scanner):
+    filters = Detector("eigen").fit_recording(SAMPLES, EVENTS, rate=RATE)
+    for detector in (scanner, filters):
+        times, scores = detector.score_trace(SAMPLES, rate=RATE)
+        found = detector.scan(SAMPLES, rate=RATE)
+        inside = (found["start"][:, None] <= times) & (times <= found["end"][:, None])
+        assert len(found) == len(EVENTS)
+        assert np.array_equal(np.where(inside, scores, -np.inf).max(1), found["score"])
+
+
+def test_a_threshold_can_be_set_and_is_saved(tmp_path):
+    detector = Detector("eigen", rate=RATE).fit_recording(SAMPLES, EVENTS)
+    fourth = np.sort(detector.scan(SAMPLES)["score"])[-4]
+    detector.set_threshold(fourth).save(tmp_path / "model.json")
+    assert len(Detector.load(tmp_path / "model.json").scan(SAMPLES, rate=RATE)) == 3
+    for wrong, message in ((np.nan, "finite"), ({"owl": 1}, "no kind")):
+        with pytest.raises(ValueError, match=message):
+            detector.set_threshold(wrong)
+
+
+def test_each_recording_is_left_out_of_its_own_model():
+    recordings, events = zip(*(draw_recording(20, seed) for seed in range(3)), strict=True)
+    results = Detector("eigen", rate=RATE).leave_one_out(recordings, events)
+    others = Detector("eigen", rate=RATE).fit_recording(recordings[1:], events[1:])
+    assert results["files"][0] == others.evaluate_recording(recordings[0], events[0])["files"][0]
+    assert results["hits"] + results["misses"] == sum(map(len, events))
+
+
+def test_a_checked_scan_is_a_table_of_events(scanner):
+    checked = pd.DataFrame(scanner.scan(SAMPLES, rate=RATE))
+    checked["verdict"] = pd.array([False, None] + [True] * (len(checked) - 2), "boolean")
+    with pytest.warns(UserWarning, match="left out 1 detections"):
+        results = scanner.evaluate_recording(SAMPLES, [EVENTS[2:5], checked], rate=RATE, marked="some")
+    assert [results[key] for key in ("hits", "false_alarms", "misses")] == [len(checked) - 2, 1, 0]
+
+
+def test_folders_of_clips_teach_their_kinds(tmp_path):
+    for folder in ("chirp", "background"):
+        (tmp_path / folder).mkdir()
+    write_wav(tmp_path / "background/quiet.wav", NOISE)
+    for number, (start, end) in enumerate(np.round(EVENTS * RATE).astype(int)):
+        write_wav(tmp_path / f"chirp/{number}.wav", SAMPLES[start:end])
+    samples, events = draw_recording(20, seed=9)
+    found = Detector("eigen").fit_clips(tmp_path).scan(samples, rate=RATE)
+    assert found["label"].tolist() == ["chirp"] * len(events)

@@ -1,16 +1,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use sigdet_workflow::{Error, Outputs, RecordingEvaluation, WindowEvaluation, load_model, reports};
+use sigdet_workflow::{Error, Outputs, RecordingEvaluation, WindowEvaluation, reports};
 
-use crate::arguments::{Annotated, table_among};
+use crate::arguments::{Annotated, ModelOptions, table_among};
 use crate::printing::{self, Printing};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
 pub(crate) struct Evaluate {
-    /// The model file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelOptions,
     /// A table of labelled windows, or recordings with --events
     #[arg(value_name = "INPUT", required_unless_present = "events")]
     inputs: Vec<PathBuf>,
@@ -25,11 +25,11 @@ pub(crate) struct Evaluate {
 
 impl Evaluate {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
-        let (inputs, reading) = self.annotated.pair(self.inputs);
+        let (inputs, reading) = self.annotated.pair(self.inputs)?;
         let report = self.report.as_deref();
         let mut outputs =
-            Outputs::check(report.as_slice(), &[inputs.paths(), vec![&self.model]].concat())?;
-        let model = load_model(&self.model)?;
+            Outputs::check(report.as_slice(), &[inputs.paths(), vec![&self.model.path]].concat())?;
+        let model = self.model.load(terminal)?;
         let notes = || terminal.notes.grouped();
         let (summary, text, page) = if let Some(table) = table_among(&inputs) {
             let results = WindowEvaluation::run(&model, table, &reading, terminal)?;

@@ -1,7 +1,9 @@
 mod calibrate;
+mod clips;
 mod completions;
 mod evaluate;
 mod power;
+mod review;
 mod scan;
 mod score;
 mod show;
@@ -18,7 +20,9 @@ use crate::terminal::Terminal;
 pub(crate) enum Command {
     /// Write example data, to try the other commands on
     Simulate(simulate::Simulate),
-    /// Learn a detector from labelled windows, or from recordings with annotations
+    /// Mark events, train, and check the detections, on a page in the browser
+    Review(review::Review),
+    /// Learn a detector from labelled windows, recordings with annotations, or folders of clips
     Train(Box<train::Train>),
     /// Measure a model on labelled windows, or on recordings with annotations
     Evaluate(evaluate::Evaluate),
@@ -26,6 +30,8 @@ pub(crate) enum Command {
     Score(score::Score),
     /// Find the events in recordings
     Scan(scan::Scan),
+    /// Write each event of a table as a file
+    Clips(clips::Clips),
     /// Set a new threshold from new noise, without training again
     Calibrate(calibrate::Calibrate),
     /// Say what a model is, and what its threshold promises
@@ -42,6 +48,8 @@ impl Command {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
         match self {
             Self::Simulate(command) => command.run(terminal),
+            Self::Review(command) => command.run(terminal),
+            Self::Clips(command) => command.run(terminal),
             Self::Train(command) => command.run(terminal),
             Self::Evaluate(command) => command.run(terminal),
             Self::Score(command) => command.run(terminal),

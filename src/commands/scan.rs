@@ -6,11 +6,11 @@ use sigdet_io::{EventFormat, EventWriter, RawFormat, RawStream};
 use sigdet_pipeline::Model;
 use sigdet_report::number;
 use sigdet_workflow::{
-    ChannelScan, Error, Journal, Outputs, ScanOutcome, load_model, reports, scan_files,
-    scan_stream, write_events,
+    ChannelScan, Error, Journal, Outputs, ScanOutcome, reports, scan_files, scan_stream,
+    write_events,
 };
 
-use crate::arguments::{RecordingOptions, VariableOption, one_of, wrong_call};
+use crate::arguments::{ModelOptions, RecordingOptions, VariableOption, one_of, wrong_call};
 use crate::printing::Printing;
 use crate::terminal::Terminal;
 
@@ -22,8 +22,8 @@ use crate::terminal::Terminal;
                         command is run again."
 )]
 pub(crate) struct Scan {
-    /// The model file
-    model: PathBuf,
+    #[command(flatten)]
+    model: ModelOptions,
     /// WAV, FLAC, NPY, EDF, MAT or text files, or - for raw samples on standard input
     #[arg(value_name = "RECORDING", required = true)]
     recordings: Vec<PathBuf>,
@@ -56,7 +56,7 @@ impl Scan {
         let reading = self.recording.reading(self.variable.reading());
         let output = self.output.as_deref().filter(|&output| output != Path::new("-"));
         let read: Vec<&Path> =
-            self.recordings.iter().chain([&self.model]).map(PathBuf::as_path).collect();
+            self.recordings.iter().chain([&self.model.path]).map(PathBuf::as_path).collect();
         let mut outputs = Outputs::check(
             &output.into_iter().chain(self.report.as_deref()).collect::<Vec<_>>(),
             &read,
@@ -72,7 +72,7 @@ impl Scan {
         } else if is_stream && (reading.rate.is_none() || reading.iq) {
             wrong_call("standard input needs --rate, and a complex --raw type in place of --iq");
         }
-        let model = load_model(&self.model)?;
+        let model = self.model.load(terminal)?;
 
         let journal = output.map_or(Ok(None), |output| Journal::open(output, &model, &reading))?;
 

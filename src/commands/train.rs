@@ -6,16 +6,18 @@ use sigdet_pipeline::Method;
 use sigdet_tfr::Kernel;
 use sigdet_train::{Options, Training, WignerSelection};
 use sigdet_workflow::{
-    Error, Outputs, TrainingJob, held_out_facts, reports, standings_table, training_summary,
+    ClipFolders, Error, Outputs, TrainingJob, held_out_facts, reports, standings_table,
+    training_summary,
 };
 
-use crate::arguments::{Annotated, PromiseOptions, one_of, positive, table_among};
+use crate::arguments::{Annotated, Preparing, PromiseOptions, one_of, positive, table_among};
 use crate::printing::{self, Printing};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
 pub(crate) struct Train {
-    /// A table with a row for each window and a column named label, or recordings with --events
+    /// A table with a row for each window and a column named label, recordings with --events,
+    /// or folders of clips
     #[arg(value_name = "INPUT", required_unless_present = "events")]
     inputs: Vec<PathBuf>,
     /// The model file to write
@@ -77,29 +79,12 @@ struct MethodSettings {
     selection: WignerSelection,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Preparing recordings")]
-struct Preparing {
-    /// The length of a window, and of a point's event [default: from the annotations]
-    #[arg(long, value_name = "SECONDS", value_parser = positive)]
-    window: Option<f64>,
-    /// The band to keep, in hertz [default: from the annotations]
-    #[arg(long, num_args = 2, value_names = ["LOW", "HIGH"])]
-    #[arg(allow_negative_numbers = true, action = clap::ArgAction::Set)]
-    band: Option<Vec<f64>>,
-    /// Divide by the noise level over this long, for one that changes within a few dozen events
-    #[arg(long, value_name = "SECONDS", value_parser = positive)]
-    cfar: Option<f64>,
-}
-
 impl Train {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
         let Self { method, seed, known: Known { signal, subspace, sigma }, .. } = self;
         let MethodSettings { gamma, c, kind, selection } = self.settings;
-        let Preparing { window, band, cfar } = self.preparing;
         let (rule, confidence) =
             (self.promise.rule(), self.promise.confidence.unwrap_or(Probability::USUAL_CONFIDENCE));
-        let band = band.and_then(|edges| edges.try_into().ok());
         let options = Options {
             method,
             rule,
@@ -109,17 +94,17 @@ impl Train {
             c,
             kind,
             selection,
-            window,
-            band,
-            cfar,
             seed,
             ..Options::default()
         };
-        let (inputs, reading) = self.annotated.pair(self.inputs);
-        let job = TrainingJob { reading, signal, subspace, options };
+        let clips = self.annotated.clips(&self.inputs, terminal)?;
+        let (inputs, reading) = self.annotated.pair(self.inputs)?;
+        let job =
+            TrainingJob { reading, signal, subspace, options: self.preparing.options(options) };
 
-        let read: Vec<&Path> = inputs
-            .paths()
+        let read: Vec<&Path> = clips
+            .as_ref()
+            .map_or_else(|| inputs.paths(), ClipFolders::paths)
             .into_iter()
             .chain(job.signal.as_deref())
             .chain(job.subspace.as_deref())
@@ -127,20 +112,23 @@ impl Train {
         let written: Vec<&Path> =
             [&*self.output].into_iter().chain(self.report.as_deref()).collect();
         let mut outputs = Outputs::check(&written, &read)?;
-        let (training, seconds) = match table_among(&inputs) {
-            Some(table) => job.on_table(table, terminal)?,
-            None => job.on_recordings(&inputs, terminal)?,
+        let trained = if let Some(clips) = &clips {
+            job.on_clips(clips, terminal)?
+        } else if let Some(table) = table_among(&inputs) {
+            job.on_table(table, terminal)?
+        } else {
+            job.on_recordings(&inputs, terminal)?
         };
+        let training = &trained.training;
         outputs.write_bytes(&self.output, training.model.to_json())?;
         if let Some(report) = &self.report {
-            outputs
-                .write_bytes(report, reports::training(&training, &terminal.notes.grouped())?)?;
+            outputs.write_bytes(report, reports::training(&trained, &terminal.notes.grouped())?)?;
         }
         outputs.commit()?;
 
-        let mut summary = training_summary(&training);
-        summary.insert("fit_seconds".into(), seconds.into());
-        self.printing.print(terminal, summary, &text(&training))
+        let mut summary = training_summary(training);
+        summary.insert("fit_seconds".into(), trained.seconds.into());
+        self.printing.print(terminal, summary, &text(training))
     }
 }
 

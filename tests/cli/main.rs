@@ -1,9 +1,11 @@
 //! The commands as users run them.
 
 mod channels;
+mod checking;
 mod docs;
 mod promises;
 mod refusals;
+mod review;
 mod scanning;
 mod windows;
 

@@ -54,6 +54,7 @@ fn settings_out_of_range_are_wrong_calls() {
         );
     }
     desk.refuses("train train.csv test.csv -o new.json", 2, &["one table"]);
+    desk.write("a.csv", "start,end\n");
     desk.refuses("train a.wav b.wav --events a.csv -o new.json", 2, &["--noise"]);
 }
 

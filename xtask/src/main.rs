@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod draws;
+mod few_marks;
 mod optimum;
 mod picture;
 mod programs;

@@ -15,7 +15,7 @@ pub(crate) fn draw() -> Result<()> {
     );
     let [train_samples, test_samples] = [&train, &test].map(|song| Samples::real(&song.samples));
     let marks: Vec<Mark> = train.events.iter().map(|&span| span.into()).collect();
-    let recording = Annotated { source: &train_samples, rate, marks: &marks };
+    let recording = Annotated::complete(&train_samples, rate, &marks);
     let model = train_on_recordings(&[recording], &[], &Default::default(), &Unmonitored)?.model;
     let events =
         model.scanner(Field::Real, rate)?.scan(&test_samples, 0..u64::MAX, &Unmonitored)?.0;

@@ -7,7 +7,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::Value;
 
@@ -27,21 +27,20 @@ pub(crate) struct Settings {
     /// Tasks whose mean is also given apart
     #[arg(long, value_name = "NAME", num_args = 1..)]
     apart: Vec<OsString>,
+    /// Instead, train these tasks on a few marks, and on rounds of verdicts
+    #[arg(long, value_name = "NAME", num_args = 1..)]
+    few_marks: Vec<OsString>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Outcome {
+pub(crate) struct Outcome {
     /// By midpoint and by overlap.
-    f1: [f64; 2],
+    pub(crate) f1: [f64; 2],
     /// Of training and of scanning.
     seconds: [f64; 2],
 }
 
 impl Outcome {
-    fn new(scores: &Value, seconds: [f64; 2]) -> Result<Self> {
-        Ok(Self { f1: [number(scores, "f1")?, number(scores, "overlap_f1")?], seconds })
-    }
-
     fn mean(all: &[Self]) -> Self {
         let mean =
             |value: &dyn Fn(&Self) -> f64| all.iter().map(value).sum::<f64>() / all.len() as f64;
@@ -60,6 +59,16 @@ struct Row {
 }
 
 pub(crate) fn run(tasks: &[PathBuf], settings: &Settings, programs: &Programs) -> Result<()> {
+    if !settings.few_marks.is_empty() {
+        let is_named =
+            |task: &&PathBuf| settings.few_marks.iter().any(|name| task.file_name() == Some(name));
+        let named: Vec<&PathBuf> = tasks.iter().filter(is_named).collect();
+        ensure!(
+            named.len() == settings.few_marks.len(),
+            "some of those tasks are not in the folder"
+        );
+        return crate::few_marks::run(&named, settings.seeds, programs);
+    }
     println!(
         "| task | method | F1 | by overlap | lowest F1 | peer | by overlap | training | scanning |"
     );
@@ -147,37 +156,46 @@ impl Task {
 }
 
 /// The method that was chosen, and how it did. A refusal finds nothing.
-fn ours(task: &Path, seed: u64, programs: &Programs) -> Result<(String, Outcome)> {
-    let Task { labels, iq, train: marked, test } = Task::open(task)?;
+pub(crate) fn ours(task: &Path, seed: u64, programs: &Programs) -> Result<(String, Outcome)> {
+    let Task { labels, iq, train: marked, .. } = Task::open(task)?;
     let folder = tempfile::tempdir()?;
-    let [model, events] =
-        ["model.json", "events.csv"].map(|name| folder.path().join(name).into_os_string());
+    let model = folder.path().join("model.json");
 
     let mut train: Vec<OsString> =
-        vec!["train".into(), "-o".into(), model.clone(), format!("--seed={seed}").into()];
+        vec!["train".into(), "-o".into(), model.clone().into(), format!("--seed={seed}").into()];
     train.extend(labels.iter().map(|label| format!("--label={label}").into()));
     train.extend(iq.then(|| "--iq".into()));
     train.extend(marked.iter().map(Into::into).chain(["--events".into()]));
     train.extend(marked.iter().map(|path| path.with_extension("csv").into()));
-    let mut scan = vec!["scan".into(), model, "-o".into(), events.clone()];
-    scan.extend(test.into_iter().map(Into::into));
-
-    let timed = |command: &[OsString]| -> Result<(Value, f64)> {
-        let (command, start): (Vec<&OsStr>, _) =
-            (command.iter().map(AsRef::as_ref).collect(), Instant::now());
-        Ok((programs.sigdet(&command)?, start.elapsed().as_secs_f64()))
-    };
-    let (trained, training) = match timed(&train) {
+    let (trained, training) = match timed(&train, programs) {
         Ok(done) => done,
         Err(refusal) => {
             eprintln!("{refusal}");
             return Ok(("refused".into(), Outcome::default()));
         }
     };
-    let scanning = timed(&scan)?.1;
-    let scores = programs.script("peers/tasks.py", arguments![task, events])?;
+    let (f1, scanning) = scores_of(&model, task, programs)?;
     let method = trained["method"].as_str().unwrap_or_default().into();
-    Ok((method, Outcome::new(&scores[0], [training, scanning])?))
+    Ok((method, Outcome { f1, seconds: [training, scanning] }))
+}
+
+/// A model's two F1s on a task's test recordings, and the seconds that its scan took.
+pub(crate) fn scores_of(model: &Path, task: &Path, programs: &Programs) -> Result<([f64; 2], f64)> {
+    let events = model.with_extension("csv");
+    let mut scan = vec!["scan".into(), model.into(), "-o".into(), events.clone().into()];
+    scan.extend(Task::open(task)?.test.into_iter().map(Into::into));
+    let seconds = timed(&scan, programs)?.1;
+    Ok((f1s(&programs.script("peers/tasks.py", arguments![task, events])?[0])?, seconds))
+}
+
+fn timed(command: &[OsString], programs: &Programs) -> Result<(Value, f64)> {
+    let (command, start): (Vec<&OsStr>, _) =
+        (command.iter().map(AsRef::as_ref).collect(), Instant::now());
+    Ok((programs.sigdet(&command)?, start.elapsed().as_secs_f64()))
+}
+
+fn f1s(scores: &Value) -> Result<[f64; 2]> {
+    Ok([number(scores, "f1")?, number(scores, "overlap_f1")?])
 }
 
 /// The peer trains and scans in one process. As a command, each job would bear the cost of
@@ -187,8 +205,6 @@ fn peer(task: &Path, networks: u64, programs: &Programs) -> Result<Outcome> {
     let lines = programs
         .script("peers/network_peer.py", arguments![task, "--networks", networks.to_string()])?;
     let (whole, line) = (start.elapsed().as_secs_f64(), &lines[0]);
-    Outcome::new(
-        line,
-        [whole - number(line, "scan_seconds")?, whole - number(line, "fit_seconds")?],
-    )
+    let seconds = [whole - number(line, "scan_seconds")?, whole - number(line, "fit_seconds")?];
+    Ok(Outcome { f1: f1s(line)?, seconds })
 }

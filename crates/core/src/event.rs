@@ -35,6 +35,16 @@ impl Span {
         if self.duration() > 0.0 { self } else { self.widened(point_width / 2.0) }
     }
 
+    /// Whether a time is in it, ends included.
+    pub fn holds(self, time: f64) -> bool {
+        (self.start..=self.end).contains(&time)
+    }
+
+    /// Whether two spans are of one event: either holds the other's midpoint.
+    pub fn coincides(self, other: Self) -> bool {
+        self.holds(other.midpoint()) || other.holds(self.midpoint())
+    }
+
     /// The time that it shares with another, or minus the time between the two.
     pub fn shared(self, other: Self) -> f64 {
         self.end.min(other.end) - self.start.max(other.start)

@@ -15,6 +15,7 @@ mod proposer;
 mod random;
 mod scorer;
 mod source;
+mod spans;
 mod windows;
 
 pub use error::Error;
@@ -28,4 +29,5 @@ pub use proposer::{Proposal, Proposer};
 pub use random::Random;
 pub use scorer::Scorer;
 pub use source::{ReadError, Samples, Source};
+pub use spans::Spans;
 pub use windows::{Field, Shape, Windows};

@@ -33,6 +33,12 @@ const FOREIGN: &[(usize, &[u8], &str)] = &[
     (0, b"FORM\0", "AIFF audio; convert it to WAV or FLAC"),
 ];
 
+/// Whether a file's ending is that of a recording, and cannot be that of annotations.
+pub fn is_named_as_recording(path: &Path) -> bool {
+    const ENDINGS: [&str; 8] = ["wav", "flac", "npy", "npz", "edf", "bdf", "mat", "rf64"];
+    path.extension().is_some_and(|own| ENDINGS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 impl Format {
     pub(crate) fn from_magic(head: &[u8]) -> Option<Self> {
         let has = |offset, magic: &[u8]| has_at(head, offset, magic);

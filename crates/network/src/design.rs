@@ -1,6 +1,7 @@
 //! All that the networks of one ensemble share.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use sigdet_core::Proposal;
@@ -49,15 +50,16 @@ impl Design {
         let marks = || clips.iter().flat_map(|clip| &clip.marks);
         let wanted = marks().filter(|mark| mark.class < classes);
         let longest = wanted.map(|mark| mark.span.duration()).fold(0.0, f64::max);
-        let events = clips.iter().flat_map(|Clip { frames, marks }| {
+        let events = clips.iter().flat_map(|Clip { frames, marks, .. }| {
             let wanted = marks.iter().filter(|mark| mark.class < classes);
-            wanted
-                .map(move |mark| (frames, mark.span.start as usize..mark.span.end.ceil() as usize))
+            wanted.map(move |mark| {
+                (&**frames, mark.span.start as usize..mark.span.end.ceil() as usize)
+            })
         });
         let design = Self {
             framing,
             ceilings: ceilings::of_events(framing.columns(), events),
-            scaling: Scaling::fit(framing.columns(), clips.iter().map(|clip| &clip.frames)),
+            scaling: Scaling::fit(framing.columns(), clips.iter().map(|clip| &*clip.frames)),
             classes,
             other_classes: marks()
                 .map(|mark| (mark.class + 1).saturating_sub(classes))
@@ -67,7 +69,7 @@ impl Design {
             longest: ((4.0 * longest) as usize).clamp(64, Self::LONGEST),
         };
         design.check()?;
-        clips.iter_mut().for_each(|clip| design.limit(&mut clip.frames));
+        clips.iter_mut().for_each(|clip| design.limit(Arc::make_mut(&mut clip.frames)));
         Ok(design)
     }
 

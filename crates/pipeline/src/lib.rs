@@ -18,6 +18,6 @@ pub use error::Error;
 pub use file::finite_or_text;
 pub use fingerprint::Fingerprint;
 pub use method::Method;
-pub use model::{Class, Engine, Input, Model, is_stereo_sound, typical_level};
+pub use model::{Class, Engine, Input, Model, is_sound, is_stereo_sound, typical_level};
 pub use promise::Promise;
 pub use sensitivity::Sensitivity;

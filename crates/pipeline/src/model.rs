@@ -9,7 +9,7 @@ use crate::{Background, Detector, Error, Fingerprint, Method, Promise};
 const SUSPECT_LEVEL: f64 = 30.0;
 /// Enough windows to tell their level.
 const TYPICAL_WINDOWS: usize = 500;
-/// Below this sample rate, two channels are leads or axes, not the two sides of a sound.
+/// Below this sample rate, channels are leads or axes, and people read their waveforms.
 const LOWEST_SOUND_RATE: f64 = 1500.0;
 
 /// Everything that is needed to score windows and to scan recordings.
@@ -46,9 +46,14 @@ pub struct Input {
     pub mixes_stereo: bool,
 }
 
+/// Whether a recording of this rate is likely to be sound or radio, and not a slower trace.
+pub fn is_sound(rate: f64) -> bool {
+    rate >= LOWEST_SOUND_RATE
+}
+
 /// Whether a recording of this form is ordinary stereo sound.
 pub fn is_stereo_sound(field: Field, channels: usize, rate: f64) -> bool {
-    field == Field::Real && channels == 2 && rate >= LOWEST_SOUND_RATE
+    field == Field::Real && channels == 2 && is_sound(rate)
 }
 
 /// What finds the events.
@@ -115,6 +120,15 @@ impl Model {
             low.max(band.centre + passed[0] * band.rate),
             high.min(band.centre + passed[1] * band.rate),
         ]
+    }
+
+    /// The part of those that a recording of this rate holds, in hertz.
+    pub fn frequencies_at(&self, rate: f64) -> [f64; 2] {
+        let [lowest, highest] = Band { rate, centre: 0.0 }.edges(self.front_end.field);
+        let [low, high] = self.frequencies().map(|edge| edge * self.rate().map_or(rate, |_| 1.0));
+        Some([low.max(lowest), high.min(highest)])
+            .filter(|[low, high]| low < high)
+            .unwrap_or([lowest, highest])
     }
 
     /// Its detector of windows, if it has exactly one.

@@ -14,6 +14,8 @@ pub enum Promise {
     BestF1,
     /// Nothing: it is the SVM's own decision boundary.
     Margin,
+    /// Nothing: the user chose it.
+    Chosen,
     /// A rate for each window, in any one noise, or in a new group like some `groups`.
     PerWindow {
         rate: Probability,
@@ -34,7 +36,7 @@ impl Promise {
         match self {
             Self::PerWindow { rate, .. } | Self::Gaussian { rate, .. } => Some(rate.get()),
             Self::PerHour { rate, .. } => Some(rate),
-            Self::LeastError | Self::Midway | Self::BestF1 | Self::Margin => None,
+            Self::LeastError | Self::Midway | Self::BestF1 | Self::Margin | Self::Chosen => None,
         }
     }
 }
@@ -58,6 +60,8 @@ impl fmt::Display for Promise {
             Self::Margin => formatter.write_str(
                 "No false-alarm rate is promised. The threshold is the SVM's own boundary, zero.",
             ),
+            Self::Chosen => formatter
+                .write_str("No false-alarm rate is promised. The threshold was set by hand."),
             Self::PerWindow { rate, confidence, noise_windows, groups } => {
                 let confidence = percent(confidence);
                 write!(

@@ -8,9 +8,9 @@ use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 use sigdet_core::{Examples, Note, Span, note};
 use sigdet_pipeline as pipeline;
-use sigdet_train::Training;
 use sigdet_workflow::{
-    self as workflow, ChannelScan, Listener, Outputs, Reading, RecordingEvaluation, Signal, reports,
+    self as workflow, ChannelScan, ClipFolders, Listener, Outputs, Reading, RecordingEvaluation,
+    Signal, Threshold, Trained, reports,
 };
 
 use crate::array::{Array, Values, shaped};
@@ -30,13 +30,13 @@ pub(crate) struct Model(Origin);
 
 enum Origin {
     /// With the notes of its job.
-    Trained(Box<Training>, Vec<String>),
+    Trained(Box<Trained>, Vec<String>),
     Bare(Box<pipeline::Model>),
 }
 
 impl Model {
-    fn trained(training: Training, job: &Job) -> Self {
-        Self(Origin::Trained(training.into(), job.notes.grouped()))
+    fn trained(trained: Trained, job: &Job) -> Self {
+        Self(Origin::Trained(trained.into(), job.notes.grouped()))
     }
 
     fn bare(model: pipeline::Model) -> Self {
@@ -45,7 +45,7 @@ impl Model {
 
     fn get(&self) -> &pipeline::Model {
         match &self.0 {
-            Origin::Trained(training, _) => &training.model,
+            Origin::Trained(trained, _) => &trained.training.model,
             Origin::Bare(model) => model,
         }
     }
@@ -81,18 +81,18 @@ impl Model {
         run(py, threads, |job| {
             let training = parameters.job(known, Reading::default())?;
             let examples = Examples::new(windows.windows()?, labels)?;
-            let training = training.on_windows(&examples, groups.as_deref(), job)?;
-            if let Some(flaw) = &training.flaw {
+            let trained = training.on_windows(&examples, groups.as_deref(), job)?;
+            if let Some(flaw) = &trained.training.flaw {
                 job.note(None, note!("this model cannot be saved, as {flaw}"));
             }
-            Ok(Self::trained(training, job))
+            Ok(Self::trained(trained, job))
         })
     }
 
     #[staticmethod]
     fn train_on_recordings(
         py: Python<'_>,
-        each: Vec<Annotated<'_>>,
+        each: Annotated<'_>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
         parameters: Parameters,
         known: Known<Array<'_>>,
@@ -100,8 +100,51 @@ impl Model {
     ) -> PyResult<Self> {
         let (recordings, known) = (recordings(&each, &keywords)?, view_known(&known));
         run(py, threads, |job| {
-            let (training, _) = parameters.job(known, keywords)?.on_recordings(&recordings, job)?;
-            Ok(Self::trained(training, job))
+            let trained = parameters.job(known, keywords)?.on_recordings(&recordings, job)?;
+            Ok(Self::trained(trained, job))
+        })
+    }
+
+    #[staticmethod]
+    fn train_on_clips(
+        py: Python<'_>,
+        folders_and_noise: [Vec<PathBuf>; 2],
+        #[pyo3(from_py_with = reading)] keywords: Reading,
+        parameters: Parameters,
+        known: Known<Array<'_>>,
+        threads: Threads,
+    ) -> PyResult<Self> {
+        let (known, [folders, noise]) = (view_known(&known), folders_and_noise);
+        run(py, threads, |job| {
+            let clips = ClipFolders::find(&folders, &noise, &keywords.labels, job)?;
+            Ok(Self::trained(parameters.job(known, keywords)?.on_clips(&clips, job)?, job))
+        })
+    }
+
+    /// The JSON object of an evaluation.
+    #[staticmethod]
+    fn leave_one_out(
+        py: Python<'_>,
+        each: Annotated<'_>,
+        #[pyo3(from_py_with = reading)] keywords: Reading,
+        parameters: Parameters,
+        known: Known<Array<'_>>,
+        threads: Threads,
+    ) -> PyResult<String> {
+        let (recordings, known) = (recordings(&each, &keywords)?, view_known(&known));
+        run(py, threads, |job| {
+            let training = parameters.job(known, keywords)?;
+            let results = RecordingEvaluation::leaving_each_out(&training, &recordings, job)?;
+            Ok(serde_json::Value::Object(results.summary()).to_string())
+        })
+    }
+
+    /// Each threshold is for the kind with its label, or else for all.
+    fn with_thresholds(&self, py: Python<'_>, each: Vec<(Option<String>, f64)>) -> PyResult<Self> {
+        let each: Vec<_> =
+            each.into_iter().map(|(label, value)| Threshold { label, value }).collect();
+        run(py, Threads::Caller, |job| {
+            Ok(Self::bare(workflow::with_thresholds(self.get().clone(), &each, job)?))
         })
     }
 
@@ -129,7 +172,7 @@ impl Model {
     fn calibrate_on_recordings(
         &self,
         py: Python<'_>,
-        each: Vec<Annotated<'_>>,
+        each: Annotated<'_>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
         per_hour: Option<f64>,
         confidence: Option<f64>,
@@ -146,7 +189,7 @@ impl Model {
     fn evaluate_on_recordings(
         &self,
         py: Python<'_>,
-        each: Vec<Annotated<'_>>,
+        each: Annotated<'_>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
         threads: Threads,
     ) -> PyResult<String> {
@@ -189,6 +232,22 @@ impl Model {
             Ok(workflow::scan_signal(self.get(), &signal, &keywords, None, job, job)?)
         });
         events(py, scans?)
+    }
+
+    /// The times of the steps, and a row of their scores for each kind.
+    fn trace<'py>(
+        &self,
+        py: Python<'py>,
+        samples: Input<'_>,
+        #[pyo3(from_py_with = reading)] keywords: Reading,
+        threads: Threads,
+    ) -> PyResult<(Bound<'py, PyArray1<f64>>, Values<'py>)> {
+        let signal = signal(&samples, &keywords)?;
+        let trace = run(py, threads, |job| {
+            Ok(workflow::trace_signal(self.get(), &signal, &keywords, job)?)
+        })?;
+        let shape = [self.get().classes.len(), trace.times.len()];
+        Ok((trace.times.into_pyarray(py), shaped(py, trace.scores.concat(), &shape)?))
     }
 
     fn scan_files<'py>(
@@ -243,8 +302,8 @@ impl Model {
     /// Why it is not worth saving, if training found that.
     #[getter]
     fn flaw(&self) -> Option<String> {
-        let Origin::Trained(training, _) = &self.0 else { return None };
-        training.flaw.as_ref().map(|flaw| with_keywords(&flaw.to_string()))
+        let Origin::Trained(trained, _) = &self.0 else { return None };
+        trained.training.flaw.as_ref().map(|flaw| with_keywords(&flaw.to_string()))
     }
 
     /// The label and the threshold of each kind.
@@ -261,7 +320,7 @@ impl Model {
     /// The JSON object that the command line prints.
     fn summary(&self) -> String {
         let summary = match &self.0 {
-            Origin::Trained(training, _) => workflow::training_summary(training),
+            Origin::Trained(trained, _) => workflow::training_summary(&trained.training),
             Origin::Bare(model) => workflow::model_summary(model),
         };
         serde_json::Value::Object(summary).to_string()
@@ -269,7 +328,7 @@ impl Model {
 
     fn report(&self, py: Python<'_>, threads: Threads) -> PyResult<String> {
         run(py, threads, |_| match &self.0 {
-            Origin::Trained(training, notes) => Ok(reports::training(training, notes)?),
+            Origin::Trained(trained, notes) => Ok(reports::training(trained, notes)?),
             Origin::Bare(model) => Ok(reports::model(model)?),
         })
     }

@@ -8,7 +8,7 @@ use sigdet_train::{Options, Rule};
 use sigdet_workflow::{CalibrationJob, Reading, TrainingJob};
 
 use crate::array::{Array, View};
-use crate::error::Result;
+use crate::error::{Result, refuse};
 
 /// The parameters of a `Detector`, read from its attributes.
 #[derive(FromPyObject)]
@@ -106,6 +106,10 @@ pub(crate) fn reading(keywords: &Bound<'_, PyAny>) -> PyResult<Reading> {
             "channel" => reading.channels = texts(&value)?,
             "iq" => reading.iq = value.is_truthy()?,
             "label" => reading.labels = texts(&value)?,
+            "marked" => {
+                let marked = value.extract::<String>()?.parse();
+                reading.marked = marked.map_err(|error| refuse(format!("--marked {error}")))?;
+            }
             "variable" => reading.variable = value.extract()?,
             other => {
                 let message = format!("unexpected keyword argument '{other}'");

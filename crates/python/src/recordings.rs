@@ -1,9 +1,10 @@
 //! Recordings and their events, each from a file or an array.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use sigdet_core::{Samples, Unmonitored};
+use sigdet_io::MarkTable;
 use sigdet_workflow::{Marks, Reading, Recordings, Signal};
 
 use crate::array::{Array, View};
@@ -25,8 +26,8 @@ pub(crate) enum Events {
     Text { csv: String },
 }
 
-/// A recording, and its events if it has any.
-pub(crate) type Annotated<'py> = (Input<'py>, Option<Events>);
+/// Recordings, each with whether it may have events, and the tables of those that may.
+pub(crate) type Annotated<'py> = (Vec<(Input<'py>, bool)>, Vec<Events>);
 
 pub(crate) fn signal<'a>(input: &'a Input<'_>, reading: &Reading) -> Result<Signal<'a>> {
     let (View { values, field, axes }, rate) = match input {
@@ -48,18 +49,21 @@ pub(crate) fn signal<'a>(input: &'a Input<'_>, reading: &Reading) -> Result<Sign
 }
 
 pub(crate) fn recordings<'a>(
-    each: &'a [Annotated<'_>],
+    (each, tables): &'a Annotated<'_>,
     reading: &Reading,
 ) -> Result<Recordings<'a>> {
-    let convert = |(samples, events): &'a Annotated<'_>| {
-        let marks = match events {
-            None => Marks::None,
-            Some(Events::File(path)) => Marks::File(path.clone()),
-            Some(Events::Text { csv }) => Marks::Text(csv.clone()),
-        };
-        Ok((signal(samples, reading)?, marks))
+    let table = |events: &Events| match events {
+        Events::File(path) => MarkTable::read(path),
+        Events::Text { csv } => MarkTable::parse(csv, Path::new("events")),
     };
-    Ok(Recordings(each.iter().map(convert).collect::<Result<_>>()?))
+    let tables = tables.iter().map(table).collect::<std::result::Result<_, _>>()?;
+    let with_events = each.iter().filter(|(_, has_events)| *has_events);
+    let signals = with_events.map(|(input, _)| signal(input, reading)).collect::<Result<_>>()?;
+    let mut recordings = Recordings::paired(signals, tables, reading.marked)?;
+    for (place, (input, _)) in each.iter().enumerate().filter(|(_, (_, has_events))| !has_events) {
+        recordings.0.insert(place, (signal(input, reading)?, Marks::None));
+    }
+    Ok(recordings)
 }
 
 /// The seconds that a file's first channel lasts.

@@ -5,18 +5,24 @@
 pub struct Axis {
     pub(crate) label: String,
     pub(crate) log: bool,
+    pub(crate) has_ticks: bool,
     range: [f64; 2],
 }
 
 impl Axis {
     /// An evenly spaced axis that fits the data.
     pub fn linear(label: impl Into<String>) -> Self {
-        Self { label: label.into(), log: false, range: [f64::NAN; 2] }
+        Self { label: label.into(), log: false, has_ticks: true, range: [f64::NAN; 2] }
     }
 
     /// A logarithmic axis that fits the positive data.
     pub fn log(label: impl Into<String>) -> Self {
         Self { log: true, ..Self::linear(label) }
+    }
+
+    /// An evenly spaced axis whose values mean nothing to the reader.
+    pub fn unticked(label: impl Into<String>) -> Self {
+        Self { has_ticks: false, ..Self::linear(label) }
     }
 
     /// Fixes the ends. One that the axis cannot show, such as an infinity, still fits the data.

@@ -95,6 +95,11 @@ impl Chart {
         Self { size: Size::Wide, ..self }
     }
 
+    /// Makes it a thumbnail for a gallery.
+    pub fn small(self) -> Self {
+        Self { size: Size::Small, ..self }
+    }
+
     /// Draws it as an SVG document.
     pub fn to_svg(&self) -> Result<String> {
         self.scene().to_svg()

@@ -15,7 +15,9 @@ impl Ticks {
     /// Chooses ticks that part the scale into about `intervals`.
     pub(crate) fn new(scale: Scale<'_>, intervals: f64) -> Self {
         let intervals = intervals.max(3.0);
-        let (origin, marks) = if scale.axis.log && (scale.high - scale.low).abs() >= 1.0 {
+        let (origin, marks) = if !scale.axis.has_ticks {
+            (None, Vec::new())
+        } else if scale.axis.log && (scale.high - scale.low).abs() >= 1.0 {
             (None, logarithmic(scale, intervals))
         } else {
             even(scale, intervals)

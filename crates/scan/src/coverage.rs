@@ -1,6 +1,6 @@
 use std::ops::{Add, AddAssign};
 
-use sigdet_core::Span;
+use sigdet_core::{Span, Spans};
 
 use crate::Colour;
 
@@ -21,6 +21,11 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    /// The part of some times that was scored.
+    pub fn scored(&self, times: &Spans) -> Spans {
+        times.within(self.extent).without(self.skipped.iter().copied())
+    }
+
     pub(crate) fn of(extent: Span) -> Self {
         Self { extent: Some(extent), ..Self::default() }
     }

@@ -23,6 +23,7 @@ mod scanner;
 mod spans;
 mod stream;
 mod transform;
+mod view;
 mod windows;
 
 pub use band::{Band, informative_band, leaks};
@@ -36,9 +37,10 @@ pub use matching::{Criterion, match_events};
 pub use mixed::Mixed;
 pub use peaks::peaks;
 pub use prepared::{Prepared, Processed};
-pub use scanner::Scanner;
+pub use scanner::{Scanner, Trace};
 pub use spans::decode;
 pub use stream::Stream;
+pub use view::View;
 pub use windows::{Sliding, Watch, read_windows};
 
 use sigdet_core::Field;

@@ -26,6 +26,14 @@ pub(crate) trait Finder: Sync {
     /// The samples that the events of some steps depend on.
     fn context(&self, steps: Range<u64>) -> Range<i64>;
 
+    /// For each kind, the score of each step. It is minus infinity where samples are missing.
+    fn scores(
+        &self,
+        samples: &dyn Source,
+        front_end: &Prepared,
+        steps: Range<u64>,
+    ) -> Result<Vec<Vec<f64>>, Error>;
+
     fn find(
         &self,
         samples: &dyn Source,
@@ -39,6 +47,15 @@ pub struct Scanner<'a> {
     finder: Box<dyn Finder + 'a>,
     front_end: Prepared,
     lookout: Option<Lookout>,
+}
+
+/// The scores of a whole recording, whose peaks are its events.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trace {
+    /// The time of each step, in seconds.
+    pub times: Vec<f64>,
+    /// For each kind, the score of each step. It is minus infinity where samples are missing.
+    pub scores: Vec<Vec<f64>>,
 }
 
 /// What a scan needs in order to tell what its background is like.
@@ -91,22 +108,48 @@ impl<'a> Scanner<'a> {
     ) -> Result<(Vec<Event>, Coverage), Error> {
         let samples = self.front_end.process(source)?;
         let steps = steps.start..steps.end.min(self.step_count(source.sample_count()));
+        let (mut events, mut coverage) = (Vec::new(), Coverage::default());
+        let find = |block| self.find(&samples, block);
+        self.by_blocks(steps, monitor, find, |(found, covered)| {
+            events.extend(found);
+            coverage += covered;
+        })?;
+        Ok((events, coverage))
+    }
+
+    /// Scores every step, on all threads.
+    pub fn trace(&self, source: &dyn Source, monitor: &dyn Monitor) -> Result<Trace, Error> {
+        let (samples, (first, hop)) = (self.front_end.process(source)?, self.finder.grid());
+        let (steps, mut scores) = (0..self.step_count(source.sample_count()), Vec::new());
+        let score = |block| self.finder.scores(&samples, &self.front_end, block);
+        self.by_blocks(steps.clone(), monitor, score, |kinds| {
+            scores.resize(kinds.len(), Vec::new());
+            scores.iter_mut().zip(kinds).for_each(|(all, own)| all.extend(own));
+        })?;
+        let time = |step: u64| (first + (step * hop as u64) as f64) / self.front_end.rate();
+        Ok(Trace { times: steps.map(time).collect(), scores })
+    }
+
+    /// Works on blocks of steps side by side, and takes their results in order.
+    fn by_blocks<T: Send>(
+        &self,
+        steps: Range<u64>,
+        monitor: &dyn Monitor,
+        work: impl Fn(Range<u64>) -> Result<T, Error> + Sync,
+        mut take: impl FnMut(T),
+    ) -> Result<(), Error> {
         let block = self.finder.block(self.front_end());
         let blocks = SAMPLES_PER_ROUND.div_ceil((block * self.finder.grid().1) as u64) as usize;
         let round = block * blocks.max(4) * rayon::current_num_threads();
-        let (mut events, mut coverage) = (Vec::new(), Coverage::default());
         for first in steps.clone().step_by(round) {
             monitor.report("scanning", first - steps.start, steps.end - steps.start)?;
             let starts: Vec<u64> = (first..steps.end).take(round).step_by(block).collect();
-            let find =
-                |&start: &u64| self.find(&samples, start..steps.end.min(start + block as u64));
-            for result in starts.par_iter().map(find).collect::<Vec<_>>() {
-                let (found, covered) = result?;
-                events.extend(found);
-                coverage += covered;
+            let work = |&start: &u64| work(start..steps.end.min(start + block as u64));
+            for result in starts.par_iter().map(work).collect::<Vec<_>>() {
+                take(result?);
             }
         }
-        Ok((events, coverage))
+        Ok(())
     }
 
     fn find(

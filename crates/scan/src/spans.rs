@@ -22,6 +22,18 @@ pub(crate) struct Spans<'a> {
     pub(crate) thresholds: Vec<f64>,
 }
 
+/// The odds of a centre in each frame, with a share of its neighbours'.
+fn scores(proposals: &[Proposal]) -> Vec<f64> {
+    let smoothed = |frame: usize| {
+        let own = proposals[frame].centre_odds;
+        let odds = |other: usize| proposals.get(other).map(|proposal| proposal.centre_odds);
+        let near = |other: usize| odds(other).filter(|odds| odds.is_finite()).unwrap_or(own);
+        let beside = near(frame.wrapping_sub(1)) + near(frame + 1);
+        f64::from((1.0 - 2.0 * SMOOTHING) * own + SMOOTHING * beside)
+    };
+    (0..proposals.len()).map(smoothed).collect()
+}
+
 /// The events of one kind whose scores are above a threshold, each with the frame of its peak.
 /// Their spans are in frames from the first proposal, and reach at most `longest` from the peak.
 ///
@@ -32,16 +44,7 @@ pub fn decode(
     longest: usize,
     threshold: f64,
 ) -> Vec<(usize, Event)> {
-    let smoothed = |frame: usize| {
-        let own = proposals[frame].centre_odds;
-        let odds = |other: usize| proposals.get(other).map(|proposal| proposal.centre_odds);
-        let near = |other: usize| odds(other).filter(|odds| odds.is_finite()).unwrap_or(own);
-        f64::from(
-            (1.0 - 2.0 * SMOOTHING) * own
-                + SMOOTHING * (near(frame.wrapping_sub(1)) + near(frame + 1)),
-        )
-    };
-    let scores: Vec<f64> = (0..proposals.len()).map(smoothed).collect();
+    let scores = scores(proposals);
     let peaks = crate::peaks::peaks(&scores, 0..scores.len(), 1, threshold);
     let event = |&peak: &usize| Event {
         span: span_at(proposals, peak, longest),
@@ -106,6 +109,19 @@ impl Finder for Spans<'_> {
 
     fn context(&self, steps: Range<u64>) -> Range<i64> {
         self.proposer.context(self.neighbourhood(&steps))
+    }
+
+    fn scores(
+        &self,
+        samples: &dyn Source,
+        front_end: &Prepared,
+        own: Range<u64>,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        let around =
+            own.start.saturating_sub(1)..self.step_count(samples.sample_count()).min(own.end + 1);
+        let tracks = self.proposer.propose(samples, front_end.highest(), around.clone())?;
+        let own = (own.start - around.start) as usize..(own.end - around.start) as usize;
+        Ok(tracks.iter().map(|track| scores(track)[own.clone()].to_vec()).collect())
     }
 
     fn find(

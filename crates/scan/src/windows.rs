@@ -58,6 +58,18 @@ pub(crate) struct Windows<'a> {
     grain: usize,
 }
 
+/// Some windows and their neighbours, scored. Places count from window number `first`.
+struct Block {
+    first: u64,
+    own: Range<usize>,
+    /// For each kind.
+    scores: Vec<Vec<f64>>,
+    /// The windows that touch each gap.
+    touched: Vec<Range<usize>>,
+    /// The root mean square of the first window.
+    level: f64,
+}
+
 /// Reads samples of every channel, interleaved as in [`FrontEnd::shape`] and mirrored beyond the
 /// recording's ends.
 pub fn read_windows(source: &dyn Source, wanted: Range<i64>) -> Result<Vec<f64>, ReadError> {
@@ -135,6 +147,34 @@ impl<'a> Windows<'a> {
         self.start_of(windows.start)..self.start_of(windows.end - 1) + self.length as i64
     }
 
+    fn score(
+        &self,
+        samples: &dyn Source,
+        front_end: &Prepared,
+        own: Range<u64>,
+    ) -> Result<Block, Error> {
+        let around = self.neighbourhood(&own);
+        let around = around.start..around.end.min(self.step_count(samples.sample_count()));
+        let (count, width) =
+            ((around.end - around.start) as usize, front_end.settings().shape().width());
+        let mut values = read_windows(samples, self.samples_of(&around))?;
+        let gaps = take_gaps(&mut values, width / self.length);
+        let touched: Vec<Range<usize>> = gaps.into_iter().map(|gap| self.touching(gap)).collect();
+        let mut scores = vec![vec![0.0; count]; self.watches.len()];
+        for (watch, scores) in self.watches.iter().zip(&mut scores) {
+            watch.scorer.slide(&values, self.scorer_hop, scores);
+            if !are_finite(scores) {
+                return Err(Error::Overflow(self.start_of(own.start) as f64 / front_end.rate()));
+            }
+            for windows in &touched {
+                scores[windows.start.min(count)..windows.end.min(count)].fill(f64::NEG_INFINITY);
+            }
+        }
+        let own = (own.start - around.start) as usize..(own.end - around.start) as usize;
+        let level = root_mean_square(&values[..width]);
+        Ok(Block { first: around.start, own, scores, touched, level })
+    }
+
     /// The places, among windows from the first sample on, of those that touch a gap.
     fn touching(&self, gap: Range<usize>) -> Range<usize> {
         let hop = self.sliding.hop;
@@ -164,28 +204,31 @@ impl Finder for Windows<'_> {
         self.samples_of(&self.neighbourhood(&steps))
     }
 
+    fn scores(
+        &self,
+        samples: &dyn Source,
+        front_end: &Prepared,
+        own: Range<u64>,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        let Block { own, scores, .. } = self.score(samples, front_end, own)?;
+        Ok(scores.iter().map(|scores| scores[own.clone()].to_vec()).collect())
+    }
+
     fn find(
         &self,
         samples: &dyn Source,
         front_end: &Prepared,
         own: Range<u64>,
     ) -> Result<(Vec<Event>, Coverage), Error> {
-        let around = self.neighbourhood(&own);
-        let around = around.start..around.end.min(self.step_count(samples.sample_count()));
-        let (count, width) =
-            ((around.end - around.start) as usize, front_end.settings().shape().width());
-        let own = (own.start - around.start) as usize..(own.end - around.start) as usize;
+        let Block { first, own, scores, touched, level } = self.score(samples, front_end, own)?;
         let time = |place: usize, samples: f64| {
-            (self.start_of(around.start + place as u64) as f64 + samples) / front_end.rate()
+            (self.start_of(first + place as u64) as f64 + samples) / front_end.rate()
         };
         let midpoint = |place: usize| time(place, self.length as f64 / 2.0);
 
-        let mut values = read_windows(samples, self.samples_of(&around))?;
-        let gaps = take_gaps(&mut values, width / self.length);
-        let touched: Vec<Range<usize>> = gaps.into_iter().map(|gap| self.touching(gap)).collect();
         let mut coverage =
             Coverage::of(Span { start: midpoint(own.start), end: midpoint(own.end) });
-        coverage.add_level(root_mean_square(&values[..width]));
+        coverage.add_level(level);
         let mut next_unskipped = own.start;
         for windows in &touched {
             let newly = windows.start.max(next_unskipped)..windows.end.min(own.end);
@@ -195,17 +238,10 @@ impl Finder for Windows<'_> {
             }
         }
 
-        let (mut scores, mut found) = (vec![0.0; count], Vec::new());
-        for (class, &Watch { scorer, threshold, duration }) in self.watches.iter().enumerate() {
-            scorer.slide(&values, self.scorer_hop, &mut scores);
-            if !are_finite(&scores) {
-                return Err(Error::Overflow(time(own.start, 0.0)));
-            }
-            for windows in &touched {
-                scores[windows.start.min(count)..windows.end.min(count)].fill(f64::NEG_INFINITY);
-            }
-            let spacing = self.spacing_in_windows();
-            for place in with_simd!(|_simd| peaks(&scores, own.clone(), spacing, threshold)) {
+        let (spacing, mut found) = (self.spacing_in_windows(), Vec::new());
+        for (class, (watch, scores)) in self.watches.iter().zip(&scores).enumerate() {
+            let Watch { threshold, duration, .. } = *watch;
+            for place in with_simd!(|_simd| peaks(scores, own.clone(), spacing, threshold)) {
                 let window = Span { start: time(place, 0.0), end: time(place, self.length as f64) };
                 let span =
                     duration.map_or(window, |seconds| Span::around(midpoint(place), seconds));

@@ -65,7 +65,7 @@ pub enum Error {
     )]
     TooCostlyToSimulate(Probability),
     #[error(
-        "there are {count} usable events{}; training needs at least 4, at separate times",
+        "there are {count} usable events{}; training needs at least 3, at separate times",
         if .label.is_empty() { String::new() } else { format!(" labelled {:?}", .label) }
     )]
     TooFewEvents { count: usize, label: String },

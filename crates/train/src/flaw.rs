@@ -38,14 +38,16 @@ pub enum Flaw {
     #[error(
         "the marks look incomplete: about {lookalikes} unmarked events score as high as the \
          {marks} marked ones, and were taught as background. Likely causes:\n\
-         - only some events are marked; mark them all, or cut the recording to a part that is\n\
+         - only the first events are marked; say so with --marked start\n\
+         - only some events are marked, here and there; say so with --marked some\n\
          - another kind of event looks the same; mark it too, and pick yours with --label"
     )]
     Incomplete { marks: usize, lookalikes: usize },
 }
 
 const CAUSES_IN_RECORDINGS: &str = "\
-- only some events are marked, so the rest were taught as background; mark them all
+- only some events are marked, so the rest were taught as background; give --marked start or \
+--marked some
 - the marks are for another recording, or their times are shifted; check the order of --events, \
 and --rate
 - the events are in other channels or frequencies; check --channel and --band

@@ -4,21 +4,26 @@
 //! Nothing here reads a file or prints.
 
 mod candidates;
+mod checking;
 mod error;
 mod flaw;
 mod gaussian;
 mod options;
 mod promise;
 mod recordings;
+mod reliability;
 mod selection;
 mod training;
 mod windows;
 
+pub use checking::{Answer, Checklist, CurvePoint, Detection, Sample};
 pub use error::Error;
 pub use flaw::Flaw;
 pub use options::{Options, Rule, WignerSelection};
 pub use promise::{Shortfall, Terms, Unit};
-pub use recordings::{Annotated, calibrate_on_recordings, train_on_recordings};
+pub use recordings::{
+    Annotated, Clip, LEAST_EVENTS, calibrate_on_recordings, train_on_clips, train_on_recordings,
+};
 pub use sigdet_srm::wigner::Reference;
-pub use training::{Calibrated, Merit, Scored, Standing, Training, WignerSearch};
+pub use training::{Calibrated, Example, Merit, Scored, Standing, Training, WignerSearch};
 pub use windows::{calibrate, train};

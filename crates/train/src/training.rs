@@ -1,4 +1,4 @@
-use sigdet_core::{Note, Windows};
+use sigdet_core::{Note, Span, Windows};
 use sigdet_numeric::quantile;
 use sigdet_srm::wigner::{Reference, Risk};
 use sigdet_stats::{Confusion, HeldOut, auc};
@@ -16,6 +16,11 @@ pub struct Training {
     pub standings: Vec<Standing>,
     /// For each kind, the held-out scores of the chosen method. There may be none.
     pub held_out: Vec<Scored>,
+    /// On recordings, how the chosen method scored each mark, and its false alarms.
+    pub examples: Vec<Example>,
+    /// The events that were found in unknown time and learned from, if any were looked for. The
+    /// other figures count only what a person marked or checked.
+    pub inferred: Option<usize>,
     /// Why the model is not worth saving, if it is not. On recordings, that is an error instead.
     pub flaw: Option<Flaw>,
     /// What a Wigner method found.
@@ -33,6 +38,21 @@ pub struct Calibrated {
     pub model: Model,
     /// What the user should know.
     pub notes: Vec<Note>,
+}
+
+/// A mark or a false alarm, as a detector that was not trained on it saw it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Example {
+    /// The place of its recording.
+    pub recording: usize,
+    /// When it occurs.
+    pub span: Span,
+    /// The number of its kind.
+    pub class: usize,
+    /// The score of its peak, if it has one.
+    pub score: Option<f64>,
+    /// Whether it is a mark.
+    pub is_marked: bool,
 }
 
 /// Held-out windows, or the peaks in held-out time.
@@ -101,7 +121,7 @@ pub enum Merit {
     /// The mean log-loss in nats, and the area under the ROC.
     Windows { log_loss: f64, auc: f64 },
     /// The F1 by midpoint, averaged over the kinds. At a promised threshold, it is that of their
-    /// counts together.
+    /// counts together. It is NaN where marks were inferred, as most detections are then unchecked.
     Events { f1: f64 },
 }
 

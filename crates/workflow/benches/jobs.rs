@@ -33,7 +33,7 @@ fn recordings(criterion: &mut Criterion) {
     let folder = simulated("recording");
     let recordings = Recordings(vec![(
         Signal::File(folder.path().join("train.wav")),
-        Marks::File(folder.path().join("train.csv")),
+        Marks::read(&folder.path().join("train.csv")).unwrap(),
     )]);
     let test = [folder.path().join("test.wav")];
     let faster = Samples::real(Random::new(0, 0).normals(120 * 11_025));
@@ -42,7 +42,7 @@ fn recordings(criterion: &mut Criterion) {
             options: Options { method, ..Options::default() },
             ..TrainingJob::default()
         };
-        let train = || job.on_recordings(&recordings, &Unmonitored).unwrap().0.model;
+        let train = || job.on_recordings(&recordings, &Unmonitored).unwrap().training.model;
         let (model, mut group) =
             (train(), criterion.benchmark_group(format!("two minutes, {method}")));
         let saved = model.to_json();

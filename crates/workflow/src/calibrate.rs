@@ -8,7 +8,7 @@ use sigdet_pipeline::{Model, Promise};
 use sigdet_train::{Annotated, Calibrated, Rule};
 
 use crate::error::About;
-use crate::recordings::{Marked, number_by_model};
+use crate::recordings::{OpenRecording, number_by_model};
 use crate::{Error, Listener, Reading, Recordings};
 
 /// Calibration, as the command line and Python ask for it.
@@ -75,7 +75,7 @@ impl CalibrationJob {
         };
         let mut opened = noise.open(&self.reading, Some(model), listener)?;
         number_by_model(&mut opened, &self.reading, model)?;
-        let annotated: Vec<Annotated<'_>> = opened.iter().map(Marked::annotated).collect();
+        let annotated: Vec<Annotated<'_>> = opened.iter().map(OpenRecording::annotated).collect();
         let calibrated =
             sigdet_train::calibrate_on_recordings(model, &annotated, rate, confidence, listener);
         Ok(finished(calibrated.about(&noise.name())?, listener))
@@ -88,9 +88,7 @@ impl CalibrationJob {
             Promise::PerWindow { rate, confidence, .. } => (Rule::PerWindow(rate), confidence),
             Promise::PerHour { rate, confidence, .. } => (Rule::PerHour(rate), confidence),
             Promise::Gaussian { rate, .. } => (Rule::PerWindow(rate), usual),
-            Promise::LeastError | Promise::Midway | Promise::BestF1 | Promise::Margin => {
-                (Rule::LeastError, usual)
-            }
+            _ => (Rule::LeastError, usual),
         };
         let rule = if self.rule == Rule::LeastError { own_rule } else { self.rule };
         (rule, self.confidence.unwrap_or(own_confidence))

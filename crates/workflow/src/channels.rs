@@ -149,6 +149,16 @@ impl Reading {
         indices.iter().map(|&index| self.read_together(opened, &[index], path, None)).collect()
     }
 
+    /// The channels of a file that training would read.
+    pub(crate) fn all_channels(
+        &self,
+        path: &Path,
+        listener: &dyn Listener,
+    ) -> Result<Channels<'static>, Error> {
+        let opened = Opened::File(self.open(path, None, listener)?);
+        Ok(self.channel_sets(&opened, path, None, listener)?.swap_remove(0))
+    }
+
     /// The one channel that was asked for, or else the first. `fallback_rate` serves a file that
     /// has no rate when none was given.
     pub(crate) fn one_channel(

@@ -70,7 +70,6 @@ pub fn model_facts(model: &Model) -> Facts {
 /// What a model is, as JSON.
 pub fn model_summary(model: &Model) -> Map<String, Value> {
     let promised = match model.promise {
-        Promise::LeastError | Promise::Midway | Promise::BestF1 | Promise::Margin => json!({}),
         Promise::PerWindow { rate, confidence, .. } => {
             json!({"pfa": rate.get(), "confidence": confidence.get()})
         }
@@ -78,6 +77,7 @@ pub fn model_summary(model: &Model) -> Map<String, Value> {
         Promise::PerHour { rate, confidence, .. } => {
             json!({"false_alarms_per_hour": rate, "confidence": confidence.get()})
         }
+        _ => json!({}),
     };
     let (hop, spacing) = hop_and_spacing(model);
     let kind = |Class { label, threshold, duration, band, .. }: &Class| {
@@ -118,6 +118,7 @@ pub fn training_summary(training: &Training) -> Map<String, Value> {
     summary.insert("candidates".into(), training.standings.iter().map(standing).collect());
     let held_out = held_out_estimates(training);
     summary.insert("held_out".into(), held_out.iter().flat_map(Estimate::entries).collect());
+    summary.extend(training.inferred.map(|count| ("inferred_events".into(), count.into())));
     if let Some(search) = &training.wigner {
         let cells = search.reference.partition.as_ref().map(|partition| partition.sites.len());
         summary.extend(object(json!({"cells": cells, "alpha": search.alpha})));
@@ -134,6 +135,7 @@ fn held_out_estimates(training: &Training) -> Vec<Estimate> {
                 Promise::PerHour { hours, .. } => {
                     vec![recall, Estimate::hourly(standing.errors.false_alarms, hours)]
                 }
+                _ if training.inferred.is_some() => vec![recall],
                 _ => vec![recall, precision],
             }
         }
@@ -163,6 +165,7 @@ pub fn standings_table(training: &Training) -> ([&'static str; 6], Vec<[String; 
             Merit::Windows { log_loss, auc } => {
                 [log_loss, auc].map(|figure| format!("{figure:.4}"))
             }
+            Merit::Events { f1 } if f1.is_nan() => [String::new(), errors.detections.to_string()],
             Merit::Events { f1 } => [format!("{f1:.3}"), errors.detections.to_string()],
         };
         let missed = format!("{} of {}", errors.misses, errors.signal_count());

@@ -51,6 +51,11 @@ impl Estimate {
         Self { key: "false_alarms_per_hour", name: "false alarms an hour", value }
     }
 
+    /// Itself, if the data can tell it.
+    pub(crate) fn filter(self, is_known: bool) -> Self {
+        Self { value: self.value.filter(|_| is_known), ..self }
+    }
+
     /// Whether its whole interval is above a value.
     pub(crate) fn exceeds(&self, value: f64) -> bool {
         self.value.is_some_and(|(_, interval)| interval.low > value)

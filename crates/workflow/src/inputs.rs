@@ -5,7 +5,9 @@ use std::io::Read;
 use std::path::Path;
 
 use sigdet_core::{Shape, Windows};
-use sigdet_io::{MatrixOptions, Recording, RecordingOptions, WindowOptions, WindowTable, limits};
+use sigdet_io::{
+    Marked, MatrixOptions, Recording, RecordingOptions, WindowOptions, WindowTable, limits,
+};
 use sigdet_pipeline::Model;
 
 use crate::error::About;
@@ -23,6 +25,7 @@ pub struct Reading {
     pub channels: Vec<String>,
     pub iq: bool,
     pub labels: Vec<String>,
+    pub marked: Marked,
 }
 
 /// Opens a model file.

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use sigdet_core::Field;
+use sigdet_numeric::{SortedColumns, median, quantile};
 use sigdet_report::{Axis, Heatmap};
 use sigdet_tfr::Grid;
 
@@ -147,44 +147,36 @@ fn in_decibels(mut powers: Vec<f64>, times: usize, time: Axis, frequency: Axis) 
         .iter_mut()
         .for_each(|power| *power = (10.0 * (power.max(0.0) / peak).log10()).max(-DYNAMIC_RANGE));
     // The darker half of a picture is its noise, whose detail would take up the colours.
-    let floor = sigdet_numeric::median(powers.clone())
-        .map_or(-DYNAMIC_RANGE, |median| (median - 6.0).max(-DYNAMIC_RANGE));
+    let floor =
+        median(powers.clone()).map_or(-DYNAMIC_RANGE, |median| (median - 6.0).max(-DYNAMIC_RANGE));
     Heatmap::new(powers, times, time, frequency).scale_range(floor, 0.0)
 }
 
-/// A small spectrogram of samples that begin at number `first` of a recording, with its frequencies
-/// moved up by `centre` hertz.
-pub(crate) fn thumbnail(
-    values: &[f64],
-    field: Field,
-    first: u64,
-    rate: f64,
-    centre: f64,
-) -> Result<Heatmap, Error> {
-    const SIDE: usize = 96;
-    let length = values.len() / field.values_per_sample();
-    let half_band = if field == Field::Real {
-        sigdet_tfr::HalfBand::real(length)?
-    } else {
-        sigdet_tfr::HalfBand::complex(length)?
+/// For each of a spectrogram's rows, the power of its background.
+pub(crate) fn floors(powers: &[f64], rows: usize) -> Vec<f64> {
+    /// Bands that a filter has emptied are not raised to the level of the others.
+    const DEEPEST: f64 = 1e-3;
+    let measured: Vec<&[f64]> =
+        powers.chunks(rows).filter(|own| own.iter().any(|&power| power > 0.0)).collect();
+    if measured.is_empty() {
+        return vec![1.0; rows];
+    }
+    let floors = SortedColumns::new(measured.into_iter(), rows).quantiles(0.3);
+    // Smoothing keeps a steady tone from being taken for its own background.
+    let smoothed = |row: usize| {
+        median(floors[row.saturating_sub(rows / 12)..rows.min(row + rows / 12 + 1)].to_vec())
     };
-    let doubled = half_band.output_length();
-    // A window that shares the resolution evenly between time and frequency.
-    let window = (3 * doubled.isqrt()).min(doubled);
-    let grid = Grid { bins: window.max(SIDE), time_step: doubled.div_ceil(SIDE) };
-    let plan = sigdet_tfr::Plan::new(sigdet_tfr::Kernel::Spectrogram { window }, doubled, grid)?;
-    let lowest = if field == Field::Real { 0.0 } else { centre / rate - 0.5 };
-    let [time, frequency] = axes(
-        [first as f64, (first + length as u64) as f64],
-        [lowest, lowest + 0.5 * (doubled / length) as f64],
-        grid.bins,
-        Some(rate),
-    );
-    Ok(in_decibels(
-        plan.compute(&half_band.apply(values)?)?.to_vec(),
-        plan.shape().0,
-        time,
-        frequency,
-    )
-    .small())
+    let least = (DEEPEST * quantile(&mut floors.clone(), 0.75)).max(f64::MIN_POSITIVE);
+    (0..rows).map(|row| smoothed(row).unwrap_or(0.0).max(least)).collect()
+}
+
+/// Each power as a shade from zero, at its row's background, to one, at the loudest.
+pub(crate) fn against_floors(powers: &[f64], floors: &[f64]) -> Vec<f64> {
+    /// In decibels. Less would paint noise alone as brightly as an event.
+    const LEAST_RANGE: f64 = 22.0;
+    let decibels =
+        |(power, floor): (&f64, &f64)| (10.0 * (power / floor).log10()).clamp(0.0, 200.0);
+    let levels: Vec<f64> = powers.iter().zip(floors.iter().cycle()).map(decibels).collect();
+    let top = quantile(&mut levels.clone(), 0.999).max(LEAST_RANGE);
+    levels.into_iter().map(|level| (level / top).min(1.0)).collect()
 }

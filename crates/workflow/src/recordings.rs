@@ -1,15 +1,17 @@
 //! Recordings with their marks, each from a file or from memory.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use sigdet_core::{Mark, Samples, note};
-use sigdet_io::{AnnotationOptions, Annotations, is_same_label};
+use sigdet_core::{Mark, Samples, Span, note};
+use sigdet_io::{AnnotationOptions, Annotations, MarkTable, Marked, number_label};
 use sigdet_pipeline::Model;
 use sigdet_train::Annotated;
 
 use crate::channels::Opened;
 use crate::error::About;
 use crate::notes::pass_on;
+use crate::threshold::class_of;
 use crate::{Channels, Error, Listener, Reading};
 
 /// Where a recording's samples are.
@@ -21,15 +23,13 @@ pub enum Signal<'a> {
     Samples(Samples<'a>, Option<f64>),
 }
 
-/// Where a recording's marks are.
+/// What is known of a recording's events.
 #[derive(Clone, Debug)]
 pub enum Marks {
-    /// Nowhere, as it is background alone.
+    /// It has none, as it is background alone.
     None,
-    /// In a file.
-    File(PathBuf),
-    /// In the text of such a file.
-    Text(String),
+    /// What some tables say, of which there may be none.
+    Tables(Vec<MarkTable>),
 }
 
 /// Recordings with their marks.
@@ -37,25 +37,34 @@ pub enum Marks {
 pub struct Recordings<'a>(pub Vec<(Signal<'a>, Marks)>);
 
 /// An open recording, whose marks are numbered alike with those of the others.
-pub(crate) struct Marked<'a> {
+pub(crate) struct OpenRecording<'a> {
     pub(crate) path: &'a Path,
     pub(crate) channels: Channels<'a>,
     pub(crate) marks: Vec<Mark>,
+    refuted: Vec<Span>,
+    unchecked: Vec<Span>,
+    unexamined: Option<Span>,
 }
 
-impl Marked<'_> {
+impl OpenRecording<'_> {
     pub(crate) fn annotated(&self) -> Annotated<'_> {
-        Annotated { source: &*self.channels.source, rate: self.channels.rate, marks: &self.marks }
+        let Self { channels, marks, refuted, unchecked, unexamined, .. } = self;
+        let (source, rate) = (&*channels.source, channels.rate);
+        Annotated { source, rate, marks, refuted, unchecked, unexamined: unexamined.as_slice() }
     }
 }
 
 impl Signal<'_> {
+    pub(crate) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Samples(..) => None,
+        }
+    }
+
     /// The file, or what messages call samples in memory.
     pub(crate) fn path(&self) -> &Path {
-        match self {
-            Self::File(path) => path,
-            Self::Samples(..) => Path::new("samples"),
-        }
+        self.file().unwrap_or(Path::new("samples"))
     }
 
     /// Opens each set of channels that a model reads together.
@@ -74,28 +83,53 @@ impl Signal<'_> {
         };
         reading.channel_sets(&opened, self.path(), model, listener)
     }
+
+    /// Opens the first such set.
+    pub(crate) fn open_first(
+        &self,
+        reading: &Reading,
+        model: Option<&Model>,
+        listener: &dyn Listener,
+    ) -> Result<Channels<'_>, Error> {
+        let mut sets = self.open(reading, model, listener)?;
+        if let count @ 2.. = sets.len() {
+            let note = note!("using the first of its {count} channels; --channel picks another");
+            listener.note(Some(self.path()), note);
+        }
+        Ok(sets.swap_remove(0))
+    }
 }
 
 impl Marks {
-    fn read(
+    /// Those in one file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Ok(Self::Tables(vec![MarkTable::read(path)?]))
+    }
+
+    pub(crate) fn tables(&self) -> &[MarkTable] {
+        match self {
+            Self::None => &[],
+            Self::Tables(tables) => tables,
+        }
+    }
+
+    fn annotations(
         &self,
         signal: &Signal<'_>,
         seconds: f64,
         options: &AnnotationOptions,
         listener: &dyn Listener,
     ) -> Result<Annotations, Error> {
-        let recording = matches!(signal, Signal::File(_)).then(|| signal.path().into());
-        let options = AnnotationOptions { recording, ..options.clone() };
-        let (path, mut annotations) = match self {
-            Self::None => return Ok(Annotations::default()),
-            Self::File(path) => (path.as_path(), sigdet_io::read_annotations(path, &options)?),
-            Self::Text(text) => {
-                let name = Path::new("events");
-                (name, sigdet_io::parse_annotations(text, name, &options)?)
-            }
-        };
-        annotations.limit_to(seconds);
-        pass_on(&annotations.notes, path, listener);
+        let mut tables = self.tables().to_vec();
+        // Where a mark was both drawn and detected, the drawn one counts.
+        tables.sort_by_key(|table| table.rows.iter().any(|row| row.verdict.is_some()));
+        let mut annotations = Annotations::default();
+        for table in tables {
+            let table = table.on(signal.file())?;
+            annotations.add(&table, options)?;
+            annotations.limit_to(seconds);
+            pass_on(&std::mem::take(&mut annotations.notes), &table.path, listener);
+        }
         Ok(annotations)
     }
 }
@@ -103,16 +137,9 @@ impl Marks {
 impl Recordings<'_> {
     /// Every file that is read.
     pub fn paths(&self) -> Vec<&Path> {
-        let mut paths = Vec::new();
-        for (signal, marks) in &self.0 {
-            if let Signal::File(path) = signal {
-                paths.push(path.as_path());
-            }
-            if let Marks::File(path) = marks {
-                paths.push(path.as_path());
-            }
-        }
-        paths
+        let tables = self.0.iter().flat_map(|(_, marks)| marks.tables());
+        let tables: BTreeSet<&Path> = tables.map(|table| table.path.as_path()).collect();
+        self.0.iter().filter_map(|(signal, _)| signal.file()).chain(tables).collect()
     }
 
     /// The files, unless some input has marks or is in memory. They may then be tables of windows.
@@ -131,35 +158,35 @@ impl Recordings<'_> {
         reading: &Reading,
         model: Option<&Model>,
         listener: &dyn Listener,
-    ) -> Result<Vec<Marked<'_>>, Error> {
+    ) -> Result<Vec<OpenRecording<'_>>, Error> {
         let remembered = model.filter(|_| reading.labels.is_empty()).map(Model::labels);
         let options = AnnotationOptions {
             takes_unlabelled: remembered.as_ref().is_some_and(|labels| labels.len() == 1),
             labels: remembered.unwrap_or_else(|| reading.labels.clone()),
-            recording: None,
         };
         let (mut labels, mut opened) = (options.labels.clone(), Vec::new());
         for (signal, marks) in &self.0 {
-            let mut sets = signal.open(reading, model, listener)?;
-            if sets.len() > 1 {
-                let note = note!(
-                    "using the first of its {} channels; --channel picks another",
-                    sets.len()
-                );
-                pass_on(&[note], signal.path(), listener);
-            }
-            let channels = sets.swap_remove(0);
-            let Annotations { mut marks, other_labels, .. } =
-                marks.read(signal, channels.seconds(), &options, listener)?;
+            let channels = signal.open_first(reading, model, listener)?;
+            let annotations = marks.annotations(signal, channels.seconds(), &options, listener)?;
+            let marked = if matches!(marks, Marks::None) { Marked::All } else { reading.marked };
+            let unexamined = annotations.unexamined(marked, channels.seconds());
+            let Annotations { mut marks, refuted, unchecked, other_labels, .. } = annotations;
             let others: Vec<usize> =
-                other_labels.into_iter().map(|label| number(&mut labels, label)).collect();
+                other_labels.iter().map(|label| number_label(&mut labels, label)).collect();
             for mark in marks.iter_mut().filter(|_| !others.is_empty()) {
                 mark.class = mark
                     .class
                     .checked_sub(options.labels.len())
                     .map_or(mark.class, |other| others[other]);
             }
-            opened.push(Marked { path: signal.path(), channels, marks });
+            opened.push(OpenRecording {
+                path: signal.path(),
+                channels,
+                marks,
+                refuted,
+                unchecked,
+                unexamined,
+            });
         }
         note_labels(&opened, labels.split_at(options.labels.len()), listener);
         Ok(opened)
@@ -177,16 +204,8 @@ impl Recordings<'_> {
     }
 }
 
-/// The place of a label, which is added if it is new.
-fn number(labels: &mut Vec<String>, label: String) -> usize {
-    labels.iter().position(|known| is_same_label(known, &label)).unwrap_or_else(|| {
-        labels.push(label);
-        labels.len() - 1
-    })
-}
-
 fn note_labels(
-    opened: &[Marked<'_>],
+    opened: &[OpenRecording<'_>],
     (wanted, others): (&[String], &[String]),
     listener: &dyn Listener,
 ) {
@@ -210,27 +229,21 @@ fn note_labels(
 /// Renumbers marks that were opened for a model by its kinds, drops those of others, and returns
 /// the kinds that were asked for.
 pub(crate) fn number_by_model(
-    opened: &mut [Marked<'_>],
+    opened: &mut [OpenRecording<'_>],
     reading: &Reading,
     model: &Model,
 ) -> Result<Vec<usize>, Error> {
-    let class_of = |label: &String| match model.classes.len() {
+    let number = |label: &String| match model.classes.len() {
         1 => Ok(0),
-        _ => model.classes.iter().position(|class| is_same_label(&class.label, label)).ok_or_else(
-            || {
-                Error::Refused(format!(
-                    "the model has no kind {label:?}; its kinds are {}",
-                    sigdet_io::listed(model.labels())
-                ))
-            },
-        ),
+        _ => class_of(model, label),
     };
     let mut classes: Vec<usize> = match &reading.labels[..] {
         [] => (0..model.classes.len()).collect(),
-        labels => labels.iter().map(class_of).collect::<Result<_, _>>()?,
+        labels => labels.iter().map(number).collect::<Result<_, _>>()?,
     };
-    for Marked { marks, .. } in opened {
-        marks.retain(|mark| mark.class < classes.len());
+    for OpenRecording { marks, refuted, .. } in opened {
+        refuted
+            .extend(marks.extract_if(.., |mark| mark.class >= classes.len()).map(|mark| mark.span));
         marks.iter_mut().for_each(|mark| mark.class = classes[mark.class]);
     }
     classes.sort_unstable();

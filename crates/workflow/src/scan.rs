@@ -7,11 +7,15 @@ use sigdet_core::{Event, Field, Monitor, Note, Span, note};
 use sigdet_io::EventWriter;
 use sigdet_pipeline::Model;
 use sigdet_report::number;
-use sigdet_scan::Coverage;
+use sigdet_scan::{Coverage, Scanner, Trace};
 
 use crate::error::About;
 use crate::notes::pass_on;
 use crate::{Channels, Error, Listener, Reading, Signal};
+
+/// The peaks under a threshold that a deep scan keeps: so many for each event, and so many more.
+const SHORT_PER_EVENT: usize = 3;
+const LEAST_SHORT: usize = 100;
 
 /// The events in the channels of a recording that were read together.
 #[derive(Clone, Debug)]
@@ -93,14 +97,53 @@ impl ChannelScan {
 pub(crate) fn scan_channels(
     model: &Model,
     path: &Path,
-    Channels { label, rate, source, .. }: &Channels<'_>,
+    channels @ Channels { rate, source, .. }: &Channels<'_>,
     within: Option<Span>,
     monitor: &dyn Monitor,
     listener: &dyn Listener,
 ) -> Result<ChannelScan, Error> {
     let scanner = model.scanner(source.field(), *rate).about(path)?;
     let steps = within.map_or(0..u64::MAX, |span| scanner.steps_in(span));
-    let (events, coverage) = scanner.scan(&**source, steps, monitor).about(path)?;
+    let found = scanner.scan(&**source, steps, monitor).about(path)?;
+    Ok(reviewed(model, &scanner, path, channels, found, listener))
+}
+
+/// Scans throughout, and also gives the highest peaks of each kind that fall short of its threshold:
+/// a few times as many as there are events, or as are `expected`.
+pub(crate) fn scan_deeply(
+    model: &Model,
+    path: &Path,
+    channels: &Channels<'_>,
+    expected: usize,
+    listener: &dyn Listener,
+) -> Result<(ChannelScan, Vec<Event>), Error> {
+    let mut open = model.clone();
+    open.classes.iter_mut().for_each(|class| class.threshold = f64::NEG_INFINITY);
+    let scanner = open.scanner(channels.source.field(), channels.rate).about(path)?;
+    let (peaks, mut coverage) =
+        scanner.scan(&*channels.source, 0..u64::MAX, listener).about(path)?;
+    let above =
+        |event: &Event, margin: f64| event.score > model.classes[event.class].threshold - margin;
+    let (events, mut short): (Vec<Event>, Vec<Event>) =
+        peaks.into_iter().partition(|own| above(own, 0.0));
+    let margin = model.background.map_or(0.0, |background| background.margin);
+    coverage.near_misses = short.iter().filter(|own| above(own, margin)).count();
+
+    short.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let mut room =
+        vec![LEAST_SHORT + SHORT_PER_EVENT * events.len().max(expected); model.classes.len()];
+    short.retain(|own| room[own.class].checked_sub(1).map(|left| room[own.class] = left).is_some());
+    Ok((reviewed(model, &scanner, path, channels, (events, coverage), listener), short))
+}
+
+fn reviewed(
+    model: &Model,
+    scanner: &Scanner<'_>,
+    path: &Path,
+    Channels { label, rate, source, .. }: &Channels<'_>,
+    (events, coverage): (Vec<Event>, Coverage),
+    listener: &dyn Listener,
+) -> ChannelScan {
     let found = events.len();
     let mut scan = ChannelScan::new(path, label, *rate, source.sample_count(), (events, &coverage));
     let mut notes = scan.review(model, &coverage, found);
@@ -111,7 +154,7 @@ pub(crate) fn scan_channels(
         ));
     }
     pass_on(&notes, path, listener);
-    Ok(scan)
+    scan
 }
 
 /// Scans the channels that were asked for, or else those that the model was trained on, `within` a
@@ -128,6 +171,18 @@ pub fn scan_signal(
 ) -> Result<Vec<ChannelScan>, Error> {
     let scan = |channels| scan_channels(model, signal.path(), channels, within, monitor, listener);
     signal.open(reading, Some(model), listener)?.iter().map(scan).collect()
+}
+
+/// The scores of the channels that a model reads together, or of the first such set.
+pub fn trace_signal(
+    model: &Model,
+    signal: &Signal<'_>,
+    reading: &Reading,
+    listener: &dyn Listener,
+) -> Result<Trace, Error> {
+    let Channels { source, rate, .. } = signal.open_first(reading, Some(model), listener)?;
+    let scanner = model.scanner(source.field(), rate).about(signal.path())?;
+    scanner.trace(&*source, listener).about(signal.path())
 }
 
 /// Writes the events of some scans.

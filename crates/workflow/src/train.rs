@@ -1,12 +1,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use sigdet_core::{Examples, Field};
-use sigdet_train::{Annotated, Options, Training};
+use sigdet_core::{Examples, Field, note};
+use sigdet_train::{Annotated, Clip, Options, Training};
 
 use crate::error::About;
-use crate::recordings::Marked;
-use crate::{Error, Listener, Reading, Recordings};
+use crate::recordings::OpenRecording;
+use crate::reports::Gallery;
+use crate::{Channels, ClipFolders, Error, Listener, Reading, Recordings, Signal};
 
 /// Training, as the command line and Python ask for it.
 #[derive(Clone, Debug, Default)]
@@ -21,17 +22,27 @@ pub struct TrainingJob {
     pub options: Options,
 }
 
+/// What a job of training gives.
+#[derive(Clone, Debug)]
+pub struct Trained {
+    /// The model, and how it was arrived at.
+    pub training: Training,
+    /// The time that fitting took.
+    pub seconds: f64,
+    /// Some of the examples in recordings, which may be gone by the time of a report.
+    pub(crate) galleries: Vec<Gallery>,
+}
+
 impl TrainingJob {
-    /// Trains on a table of labelled windows, and refuses a model that is not worth saving. It also
-    /// returns the seconds that fitting took.
-    pub fn on_table(&self, path: &Path, listener: &dyn Listener) -> Result<(Training, f64), Error> {
+    /// Trains on a table of labelled windows, and refuses a model that is not worth saving.
+    pub fn on_table(&self, path: &Path, listener: &dyn Listener) -> Result<Trained, Error> {
         let table = self.reading.windows(path, true, None, listener)?;
         let examples =
             Examples::new(table.windows, table.labels.unwrap_or_default()).about(path)?;
         let options = self.options(examples.shape().field)?;
         let trained =
             self.fit(&examples, table.groups.as_deref(), options, listener).about(path)?;
-        trained.0.flaw.as_ref().map_or(Ok(()), Err).about(path)?;
+        trained.training.flaw.as_ref().map_or(Ok(()), Err).about(path)?;
         Ok(trained)
     }
 
@@ -42,8 +53,8 @@ impl TrainingJob {
         examples: &Examples<'_>,
         groups: Option<&[usize]>,
         listener: &dyn Listener,
-    ) -> Result<Training, Error> {
-        Ok(self.fit(examples, groups, self.options(examples.shape().field)?, listener)?.0)
+    ) -> Result<Trained, Error> {
+        self.fit(examples, groups, self.options(examples.shape().field)?, listener)
     }
 
     fn fit(
@@ -52,29 +63,59 @@ impl TrainingJob {
         groups: Option<&[usize]>,
         options: Options,
         listener: &dyn Listener,
-    ) -> Result<(Training, f64), Error> {
+    ) -> Result<Trained, Error> {
         let (options, start) = (Options { rate: self.reading.rate, ..options }, Instant::now());
         Ok(finished(sigdet_train::train(examples, groups, &options, listener)?, start, listener))
     }
 
-    /// Trains on annotated recordings. It also returns the seconds that fitting took.
+    /// Trains on annotated recordings.
     pub fn on_recordings(
         &self,
         recordings: &Recordings<'_>,
         listener: &dyn Listener,
-    ) -> Result<(Training, f64), Error> {
+    ) -> Result<Trained, Error> {
         let opened = recordings.open(&self.reading, None, listener)?;
-        let annotated: Vec<Annotated<'_>> = opened.iter().map(Marked::annotated).collect();
-        let first =
-            &opened.first().ok_or(Error::Refused("there are no recordings".into()))?.channels;
-        let options = self.options(first.source.field())?;
-        let start = Instant::now();
-        let mut training =
-            sigdet_train::train_on_recordings(&annotated, &self.reading.labels, &options, listener)
-                .about(&recordings.name())?;
-        training.model.input.channels.clone_from(&first.names);
-        training.model.input.iq = self.reading.iq;
-        Ok(finished(training, start, listener))
+        let annotated: Vec<Annotated<'_>> = opened.iter().map(OpenRecording::annotated).collect();
+        let named: Vec<_> = opened.iter().map(|own| (own.path, &own.channels)).collect();
+        self.on_channels(&named, listener, |options| {
+            sigdet_train::train_on_recordings(&annotated, &self.reading.labels, options, listener)
+                .about(&recordings.name())
+        })
+    }
+
+    /// Trains a model that scans, on clips of its events and of background.
+    pub fn on_clips(
+        &self,
+        folders: &ClipFolders,
+        listener: &dyn Listener,
+    ) -> Result<Trained, Error> {
+        let signals: Vec<_> =
+            folders.paths().into_iter().map(|path| Signal::File(path.into())).collect();
+        let open = |signal| Signal::open_first(signal, &self.reading, None, listener);
+        let opened: Vec<Channels<'_>> = signals.iter().map(open).collect::<Result<_, Error>>()?;
+        let clips = opened.iter().zip(&folders.clips);
+        let clips: Vec<Clip<'_>> = clips
+            .map(|(own, &(_, class))| Clip { source: &*own.source, rate: own.rate, class })
+            .collect();
+        let named: Vec<_> = signals.iter().map(Signal::path).zip(&opened).collect();
+        self.on_channels(&named, listener, |options| {
+            Ok(sigdet_train::train_on_clips(&clips, &folders.labels, options, listener)?)
+        })
+    }
+
+    fn on_channels(
+        &self,
+        opened: &[(&Path, &Channels<'_>)],
+        listener: &dyn Listener,
+        train: impl FnOnce(&Options) -> Result<Training, Error>,
+    ) -> Result<Trained, Error> {
+        let (_, first) = opened.first().ok_or(Error::Refused("there are no recordings".into()))?;
+        let (options, start) = (self.options(first.source.field())?, Instant::now());
+        let mut trained = finished(train(&options)?, start, listener);
+        trained.training.model.input.channels.clone_from(&first.names);
+        trained.training.model.input.iq = self.reading.iq;
+        trained.galleries = Gallery::of_training(&trained.training, |place| opened[place])?;
+        Ok(trained)
     }
 
     fn options(&self, field: Field) -> Result<Options, Error> {
@@ -99,8 +140,15 @@ impl TrainingJob {
     }
 }
 
-fn finished(training: Training, start: Instant, listener: &dyn Listener) -> (Training, f64) {
+fn finished(training: Training, start: Instant, listener: &dyn Listener) -> Trained {
     let seconds = start.elapsed().as_secs_f64();
     training.notes.iter().for_each(|note| listener.note(None, note.clone()));
-    (training, seconds)
+    if let Some(count) = training.inferred {
+        let note = note!(
+            "learned from {count} more events that it found in unmarked time; the held-out figures \
+             count only what you marked or checked, and `sigdet review` measures the precision"
+        );
+        listener.note(None, note);
+    }
+    Trained { training, seconds, galleries: Vec::new() }
 }

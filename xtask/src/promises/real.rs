@@ -1,6 +1,6 @@
 //! The hourly promise on real tasks: set on half of the test files, and counted on the others.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use sigdet_train::Rule;
@@ -30,7 +30,7 @@ pub(crate) fn run(tasks: &[PathBuf]) -> Result<()> {
             reading: Reading { labels: task.labels, iq: task.iq, ..Reading::default() },
             ..TrainingJob::default()
         };
-        let model = job.on_recordings(&annotated(&task.train), &Notes::default())?.0.model;
+        let model = job.on_recordings(&annotated(&task.train)?, &Notes::default())?.training.model;
         let half =
             |first: usize| task.test.iter().skip(first).step_by(2).cloned().collect::<Vec<_>>();
         let name = folder.file_name().unwrap_or_default().display();
@@ -39,18 +39,19 @@ pub(crate) fn run(tasks: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn annotated(files: &[PathBuf]) -> Recordings<'static> {
+fn annotated(files: &[PathBuf]) -> Result<Recordings<'static>> {
     let pair = |path: &PathBuf| {
-        (Signal::File(path.clone()), Marks::File(Path::with_extension(path, "csv")))
+        Ok((Signal::File(path.clone()), Marks::read(&path.with_extension("csv"))?))
     };
-    Recordings(files.iter().map(pair).collect())
+    Ok(Recordings(files.iter().map(pair).collect::<Result<_>>()?))
 }
 
 /// A refused rate is replaced by the one that the refusal names.
 fn row(model: &sigdet_pipeline::Model, setting: &[PathBuf], testing: &[PathBuf]) -> Result<String> {
+    let setting_recordings = annotated(setting)?;
     let (reading, notes) = (Reading::default(), Notes::default());
     let results = |model, files| -> Result<serde_json::Value> {
-        Ok(RecordingEvaluation::run(model, &annotated(files), &reading, &notes)?.summary().into())
+        Ok(RecordingEvaluation::run(model, &annotated(files)?, &reading, &notes)?.summary().into())
     };
     let calibrate = |rate: f64| {
         let job = CalibrationJob {
@@ -58,7 +59,7 @@ fn row(model: &sigdet_pipeline::Model, setting: &[PathBuf], testing: &[PathBuf])
             rule: Rule::PerHour(rate),
             confidence: None,
         };
-        job.on_recordings(model, &annotated(setting), &notes)
+        job.on_recordings(model, &setting_recordings, &notes)
     };
     let hours = number(&results(model, setting)?, "hours")?;
     let asked = (ALARMS / hours).ceil();

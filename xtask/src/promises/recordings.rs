@@ -117,7 +117,7 @@ fn detector(method: Option<Method>, random: &mut Random) -> Result<Model> {
         return Ok(train(&examples, None, &options, &Unmonitored)?.model);
     };
     let (source, marks) = marked(MARKS, random);
-    let recording = Annotated { source: &source, rate: RATE, marks: &marks };
+    let recording = Annotated::complete(&source, RATE, &marks);
     let options = Options { method, ..Options::default() };
     Ok(train_on_recordings(&[recording], &[], &options, &Unmonitored)?.model)
 }
@@ -170,7 +170,7 @@ impl Trial {
         let ((source, marks), noise) =
             (marked(MARKS, random), self.noise(files, 2.0 * HOURS, random));
         let mut recordings = unmarked(&noise);
-        recordings.push(Annotated { source: &source, rate: RATE, marks: &marks });
+        recordings.push(Annotated::complete(&source, RATE, &marks));
         let options = Options {
             method: Method::Eigen,
             rule: Rule::PerHour(self.per_hour),
@@ -208,7 +208,7 @@ impl Trial {
 }
 
 fn unmarked<'a>(noise: &'a [Samples<'_>]) -> Vec<Annotated<'a>> {
-    noise.iter().map(|source| Annotated { source, rate: RATE, marks: &[] }).collect()
+    noise.iter().map(|source| Annotated::complete(source, RATE, &[])).collect()
 }
 
 /// Networks take seconds to train, so the cases share those of each draw.

@@ -1,16 +1,30 @@
 //! Marks on a recording: CSV files, Raven selection tables and Audacity labels.
 
-mod marks;
+mod rows;
+mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use sigdet_core::{Mark, Note, note};
+use sigdet_core::{Mark, Note, Span, named, note};
 
 use crate::error::{Error, Result, counted, listed, quoted, refuse};
-use crate::format::{self, Format};
-use crate::table::Table;
-use marks::MarkRow;
+pub use rows::{MarkRow, Verdict};
+pub use table::MarkTable;
+
+named! {
+    /// Which of a recording's events were marked (`--marked`).
+    #[derive(Default)]
+    Marked {
+        /// All of them, so unmarked time is background.
+        #[default]
+        All = "all",
+        /// All up to the end of its last mark. What follows is unknown.
+        Start = "start",
+        /// Some of them, so unmarked time is unknown.
+        Some = "some",
+    }
+}
 
 /// Which of a file's marks are the events.
 #[derive(Clone, Debug, Default)]
@@ -19,18 +33,21 @@ pub struct AnnotationOptions {
     pub labels: Vec<String>,
     /// Whether marks without any labels are of the first kind. If not, they are refused.
     pub takes_unlabelled: bool,
-    /// The recording that the marks are wanted for. It picks the rows of a table that covers
-    /// several files, which is otherwise refused.
-    pub recording: Option<PathBuf>,
 }
 
-/// The marks on one recording.
+/// What some tables say of one recording.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Annotations {
     /// The marks in order, without duplicates. They may overlap, and there may be none.
     ///
     /// The classes count through [`AnnotationOptions::labels`], and then through `other_labels`.
     pub marks: Vec<Mark>,
+    /// The rows whose verdict is no.
+    pub refuted: Vec<Span>,
+    /// The rows whose verdict is empty.
+    pub unchecked: Vec<Span>,
+    /// The end of the last mark that is not a verdict.
+    pub marked_to: f64,
     /// The labels of the kinds that were not asked for.
     pub other_labels: Vec<String>,
     /// What was inferred, merged or left out, to be shown to the user.
@@ -38,12 +55,61 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    fn add(&mut self, rows: Vec<MarkRow>, options: &AnnotationOptions) -> Result<()> {
-        let classes = number_kinds(rows.iter().map(|row| row.kind).collect(), options, self)?;
-        let numbered = |MarkRow { span, band, kind, .. }| Mark { span, class: classes[kind], band };
-        self.marks.extend(rows.into_iter().map(numbered));
+    /// Takes in a table of this recording alone.
+    pub fn add(&mut self, table: &MarkTable, options: &AnnotationOptions) -> Result<(), Error> {
+        self.notes.extend_from_slice(&table.notes);
+        let kinds = table.rows.iter().map(|row| row.label.as_str()).collect();
+        let classes = number_kinds(kinds, options, self).map_err(|it| it.in_file(&table.path))?;
+        let early = table.rows.iter().filter(|row| row.span.start < 0.0).count();
+        self.note(early, |marks| note!("cut {marks} short at the start of the recording"));
+
+        let mut marks = Vec::new();
+        for &MarkRow { span, band, ref label, verdict, .. } in &table.rows {
+            let span = Span { start: span.start.max(0.0), ..span };
+            let class = classes[label.as_str()];
+            // That something is not of another kind says nothing of ours.
+            let is_wanted = class < options.labels.len().max(1);
+            match verdict {
+                None | Some(Verdict::Yes) => marks.push(Mark { span, class, band }),
+                Some(Verdict::No) => self.refuted.extend(is_wanted.then_some(span)),
+                Some(Verdict::Unchecked) => self.unchecked.extend(is_wanted.then_some(span)),
+            }
+            if verdict.is_none() {
+                self.marked_to = self.marked_to.max(span.end);
+            }
+        }
+        let are_verdicts = table.rows.iter().any(|row| row.verdict.is_some());
+        if !(are_verdicts || marks.is_sorted_by_key(|mark| mark.span.start)) {
+            self.notes.push(note!("sorted the marks by time"));
+        }
+        if are_verdicts {
+            self.leave_out_known(&mut marks);
+        }
+        self.marks.extend(marks);
         self.sort_and_merge();
         Ok(())
+    }
+
+    /// A detection of an event that is already marked has nearly the same times, but not quite.
+    fn leave_out_known(&self, detections: &mut Vec<Mark>) {
+        let longest = self.marks.iter().map(|mark| mark.span.duration()).fold(0.0, f64::max);
+        detections.retain(|own| {
+            let first =
+                self.marks.partition_point(|mark| mark.span.start + longest < own.span.start);
+            let mut near =
+                self.marks[first..].iter().take_while(|mark| mark.span.start <= own.span.end);
+            !near.any(|mark| mark.class == own.class && mark.span.coincides(own.span))
+        });
+    }
+
+    /// The time in which events may have gone unmarked, in a recording of this duration.
+    pub fn unexamined(&self, marked: Marked, duration: f64) -> Option<Span> {
+        let start = match marked {
+            Marked::All => duration,
+            Marked::Start => self.marked_to,
+            Marked::Some => 0.0,
+        };
+        (start < duration).then_some(Span { start, end: duration })
     }
 
     /// Drops the marks whose midpoint lies past the recording's end, and cuts short those that
@@ -64,9 +130,6 @@ impl Annotations {
     }
 
     fn sort_and_merge(&mut self) {
-        if !self.marks.is_sorted_by_key(|mark| mark.span.start) {
-            self.notes.push(note!("sorted the marks by time"));
-        }
         let before = self.marks.len();
         self.marks.sort_by(|a, b| {
             let by_start = a.span.start.total_cmp(&b.span.start);
@@ -78,42 +141,10 @@ impl Annotations {
     }
 }
 
-/// Reads a CSV file, a Raven selection table or Audacity labels.
+/// Reads the one table of one recording.
 pub fn read_annotations(path: &Path, options: &AnnotationOptions) -> Result<Annotations, Error> {
-    read(path, options).map_err(|fault| fault.in_file(path))
-}
-
-/// [`read_annotations`] for text that is already at hand. Errors call it by this name.
-pub fn parse_annotations(
-    text: &str,
-    name: &Path,
-    options: &AnnotationOptions,
-) -> Result<Annotations, Error> {
-    parse(text.as_bytes(), options).map_err(|fault| fault.in_file(name))
-}
-
-fn read(path: &Path, options: &AnnotationOptions) -> Result<Annotations> {
-    let (input, format) = format::open(path)?;
-    if format != Format::Text {
-        refuse!(
-            "annotations must be text (CSV, Raven or Audacity), but this file is {}",
-            format.name()
-        );
-    }
-    parse(&input.into_bytes()?, options)
-}
-
-fn parse(text: &[u8], options: &AnnotationOptions) -> Result<Annotations> {
-    let table = Table::new(text, marks::is_header)?;
-    let mut annotations = Annotations { notes: table.notes.clone(), ..Annotations::default() };
-    let mut marks = marks::read(&table, &mut annotations.notes)?;
-    keep_one_recording(&mut marks, options.recording.as_deref(), &mut annotations.notes)?;
-
-    let early = marks.iter_mut().filter(|mark| mark.span.start < 0.0);
-    let early = early.map(|mark| mark.span.start = 0.0).count();
-    annotations.note(early, |marks| note!("cut {marks} short at the start of the recording"));
-
-    annotations.add(marks, options)?;
+    let mut annotations = Annotations::default();
+    annotations.add(&MarkTable::read(path)?.on(None)?, options)?;
     Ok(annotations)
 }
 
@@ -123,10 +154,18 @@ pub fn is_same_label(a: &str, b: &str) -> bool {
     a == b || (a.chars().count() > 1 && a.to_lowercase() == b.to_lowercase())
 }
 
+/// The place of a label among some, to which it is added if it is new.
+pub fn number_label(labels: &mut Vec<String>, label: &str) -> usize {
+    labels.iter().position(|known| is_same_label(known, label)).unwrap_or_else(|| {
+        labels.push(label.into());
+        labels.len() - 1
+    })
+}
+
 /// The class of each kind in a file.
 fn number_kinds<'a>(
     kinds: BTreeSet<&'a str>,
-    AnnotationOptions { labels, takes_unlabelled, .. }: &AnnotationOptions,
+    AnnotationOptions { labels, takes_unlabelled }: &AnnotationOptions,
     Annotations { other_labels, notes, .. }: &mut Annotations,
 ) -> Result<BTreeMap<&'a str, usize>> {
     let is_unlabelled = kinds.iter().eq(&[""]);
@@ -143,53 +182,8 @@ fn number_kinds<'a>(
         refuse!("--label {} was given, but the marks have no labels", quoted(&labels[0]));
     }
     let numbered = |kind: &'a str| {
-        let text = kind.replace("\"\"", "\"");
-        let wanted = labels.iter().position(|label| is_same_label(label, &text));
-        let class = wanted.unwrap_or_else(|| {
-            other_labels.push(text);
-            labels.len() + other_labels.len() - 1
-        });
-        (kind, class)
+        let wanted = labels.iter().position(|label| is_same_label(label, kind));
+        (kind, wanted.unwrap_or_else(|| labels.len() + number_label(other_labels, kind)))
     };
     Ok(kinds.into_iter().map(numbered).collect())
-}
-
-/// Marks on other recordings would be taken for marks on this one.
-fn keep_one_recording(
-    marks: &mut Vec<MarkRow>,
-    recording: Option<&Path>,
-    notes: &mut Vec<Note>,
-) -> Result<()> {
-    let files: BTreeSet<&str> = marks.iter().map(|mark| mark.file).collect();
-    let name = recording.map(Path::to_string_lossy);
-    let likeness = |file: &str| name.as_ref().map_or(0, |name| likeness(file, name));
-    let best = files.iter().map(|file| likeness(file)).max().unwrap_or(0);
-    let closest: Vec<&str> = files.iter().copied().filter(|file| likeness(file) == best).collect();
-    match closest[..] {
-        [file] if files.len() > 1 => {
-            let others = marks.extract_if(.., |mark| mark.file != file).count();
-            notes.push(note!("left out {} not on {}", counted(others, "mark"), quoted(file)));
-        }
-        [file] if best == 0 && !file.is_empty() && name.is_some() => {
-            notes.push(note!("the marks name another recording, {}", quoted(file)));
-        }
-        [] | [_] => {}
-        _ => refuse!(
-            "the marks are on several recordings ({}), and it is not evident which is meant; keep \
-             the rows of one",
-            listed(files)
-        ),
-    }
-    Ok(())
-}
-
-/// How many parts two paths share at their ends, on any system. Extensions are ignored.
-fn likeness(a: &str, b: &str) -> usize {
-    fn parts(path: &str) -> impl Iterator<Item = &str> {
-        // A spreadsheet's guard against formulas is no part of the name.
-        let mut parts = path.trim_start_matches('\'').rsplit(['/', '\\']);
-        let name = parts.next().map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-        name.into_iter().chain(parts)
-    }
-    parts(a).zip(parts(b)).take_while(|(a, b)| a == b).count()
 }

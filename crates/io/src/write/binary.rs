@@ -39,20 +39,35 @@ fn write_array(
 }
 
 /// Writes one channel as 32-bit floats, unscaled. `rate` is in samples a second.
-pub fn write_wav(mut out: impl Write, samples: &[f64], rate: u32) -> io::Result<()> {
+pub fn write_wav(out: impl Write, samples: &[f64], rate: u32) -> io::Result<()> {
+    write_wav_channels(out, samples, 1, rate)
+}
+
+/// [`write_wav`] for the first sample of each channel, then the second of each, and so on.
+pub fn write_wav_channels(
+    mut out: impl Write,
+    samples: &[f64],
+    channels: u16,
+    rate: u32,
+) -> io::Result<()> {
     /// What the RIFF size counts besides the samples.
     const OVERHEAD: u32 = 50;
     const LARGEST: u32 = (u32::MAX - OVERHEAD) / 4;
     require(samples.len() <= LARGEST as usize, "the samples do not fit the 4 GB of a WAV file")?;
-    require((1..=LARGEST).contains(&rate), "a WAV file cannot hold this sample rate")?;
+    require((1..=u16::MAX / 4).contains(&channels), "a WAV file cannot hold so many channels")?;
+    require(
+        (1..=LARGEST / u32::from(channels)).contains(&rate),
+        "a WAV file cannot hold this sample rate",
+    )?;
     let count = samples.len() as u32;
     let (short, long) = (u16::to_le_bytes, u32::to_le_bytes);
-    let (float_tag, channels, frame_size, bits, extension) = (3, 1, 4, 32, 0);
+    let (float_tag, frame_size, bits, extension) = (3, 4 * channels, 32, 0);
+    let (frames, bytes_per_second) = (count / u32::from(channels), u32::from(frame_size) * rate);
     let header = [
         [&b"RIFF"[..], &long(OVERHEAD + 4 * count), b"WAVE"].concat(),
         [&b"fmt "[..], &long(18), &short(float_tag), &short(channels), &long(rate)].concat(),
-        [&long(4 * rate)[..], &short(frame_size), &short(bits), &short(extension)].concat(),
-        [*b"fact", long(4), long(count), *b"data", long(4 * count)].concat(),
+        [&long(bytes_per_second)[..], &short(frame_size), &short(bits), &short(extension)].concat(),
+        [*b"fact", long(4), long(frames), *b"data", long(4 * count)].concat(),
     ];
     out.write_all(&header.concat())?;
     for piece in samples.chunks(1 << 14) {

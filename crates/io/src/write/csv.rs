@@ -89,7 +89,7 @@ pub(super) fn csv_cell(text: &str) -> Cow<'_, str> {
 }
 
 /// Puts an apostrophe before what a spreadsheet would take for a formula. Numbers are left alone.
-pub(super) fn defused(text: &str) -> Cow<'_, str> {
+pub(crate) fn defused(text: &str) -> Cow<'_, str> {
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
     if is_formula { format!("'{text}").into() } else { text.into() }

@@ -116,6 +116,6 @@ fn unquoted_cell(text: &str) -> String {
 }
 
 /// Fine enough for radio sample rates, without the noise in the last digits of a quotient.
-fn seconds(time: f64) -> f64 {
+pub(super) fn seconds(time: f64) -> f64 {
     (time * 1e9).round() / 1e9
 }

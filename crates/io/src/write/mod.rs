@@ -3,11 +3,14 @@
 mod binary;
 mod csv;
 mod events;
+mod marks;
 mod output;
 
-pub use binary::{write_complex_npy, write_npy, write_wav};
+pub use binary::{write_complex_npy, write_npy, write_wav, write_wav_channels};
+pub(crate) use csv::defused;
 pub use csv::{write_annotations_csv, write_matrix_csv, write_table_csv, write_windows_csv};
 pub use events::{Event, EventFormat, EventWriter};
+pub use marks::write_marks_csv;
 pub use output::{OutputFile, check_output};
 
 /// Refuses arguments that do not describe a valid file.

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use sigdet_core::Mark;
 use sigdet_io::*;
 
@@ -110,16 +112,82 @@ fn frequency_limits_are_read_where_a_mark_has_them() {
     }
 }
 
+fn table(text: &str) -> MarkTable {
+    MarkTable::parse(text, Path::new("marks.csv")).unwrap()
+}
+
+fn starts(table: &MarkTable) -> Vec<f64> {
+    table.rows.iter().map(|row| row.span.start).collect()
+}
+
 #[test]
 fn a_table_of_several_recordings_gives_the_marks_of_one() {
-    let on = |path: &str| AnnotationOptions { recording: Some(path.into()), ..Default::default() };
     let text = format!(
         "{RAVEN}\tBegin Path\tFile Offset (s)\n\
          1\tS\t1\t1\t2\tC:\\n\\a.wav\t1\n2\tS\t1\t63\t64\tC:\\n\\b.wav\t3\n"
     );
-    assert_eq!(times(&read(&text, &on("night/b.flac")).unwrap().marks), [(3.0, 4.0)]);
-    assert_refused(read(&text, &on("c.wav")), "several recordings");
+    let on = |path: &str| table(&text).on(Some(Path::new(path)));
+    assert_eq!(starts(&on("night/b.flac").unwrap()), [3.0]);
+    assert_refused(on("c.wav"), "several recordings");
     assert_refused(marks(&text), "several recordings");
+}
+
+#[test]
+fn a_table_is_shared_out_by_name_unless_that_is_ambiguous() {
+    let shares = |text: &str, recordings: &[&str]| {
+        let recordings: Vec<&Path> = recordings.iter().map(Path::new).collect();
+        Some(table(text).share(&recordings)?.iter().map(starts).collect::<Vec<_>>())
+    };
+    let text = "file,start\nnorth/a.wav,1\nsouth/a.wav,2\nb.wav,3\n";
+    let found = shares(text, &["/x/south/a.wav", "quiet.wav", "west/a.wav.bak", "north/a.flac"]);
+    assert_eq!(found.unwrap(), [vec![2.0], vec![], vec![], vec![1.0]]);
+    for recordings in [&["a.wav"][..], &["x/b.wav", "y/b.wav"], &["c.wav"]] {
+        assert_eq!(shares(text, recordings), None, "{recordings:?}");
+    }
+    assert_eq!(shares("start\n1\n", &["a.wav"]), None);
+}
+
+#[test]
+fn verdicts_are_read_in_every_usual_form() {
+    for [yes, no, empty] in
+        [["yes", "no", ""], ["Y", "N", "?"], ["TRUE", "FALSE", "NA"], ["1.0", "0", "nan"]]
+    {
+        let read =
+            marks(&format!("start,end,Verdict\n5,6,{no}\n3,4,{empty}\n1,2,{yes}\n")).unwrap();
+        assert_eq!(times(&read.marks), [(1.0, 2.0)]);
+        assert_eq!([read.refuted[0].start, read.unchecked[0].start], [5.0, 3.0]);
+        assert!(read.notes.is_empty(), "{:?}", read.notes);
+    }
+    assert_refused(marks("start,end,verdict\n1,2,yes\n3,4,maybe\n"), "line 3, column 3");
+}
+
+#[test]
+fn verdicts_join_the_first_marks_without_doubling_or_extending_them() {
+    let options = AnnotationOptions { labels: vec!["owl".into()], ..Default::default() };
+    let mut all = Annotations::default();
+    all.add(&table("start,end,label\n1,2,owl\n4,4,owl\n"), &options).unwrap();
+    let verdicts = "start,end,label,verdict\n1.1,2.1,owl,yes\n3.8,4.3,owl,yes\n\
+                    7,8,owl,yes\n9,10,owl,no\n11,12,frog,no\n";
+    all.add(&table(verdicts), &options).unwrap();
+    assert_eq!(times(&all.marks), [(1.0, 2.0), (4.0, 4.0), (7.0, 8.0)]);
+    assert_eq!(all.refuted.len(), 1);
+    let unexamined = |marked| all.unexamined(marked, 20.0).map(|span| span.start);
+    assert_eq!(
+        [Marked::All, Marked::Start, Marked::Some].map(unexamined),
+        [None, Some(4.0), Some(0.0)]
+    );
+}
+
+#[test]
+fn written_marks_read_back_and_stay_text() {
+    let mut rows = table("start,end,score,verdict\n1,2.5,-0.25,no\n3,4,,\n").rows;
+    (rows[0].label, rows[0].file, rows[1].label) =
+        ("=1+\"a\",b".into(), "-x;.wav".into(), "'a".into());
+    let mut text = Vec::new();
+    write_marks_csv(&mut text, &rows, true).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    assert!(text.contains("\"'=1+"), "{text}");
+    assert_eq!(table(&text).rows, rows);
 }
 
 #[test]

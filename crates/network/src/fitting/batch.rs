@@ -15,7 +15,9 @@ use crate::{Clip, Design};
 const CROP: usize = 128;
 /// The frames around an event that do not count as clear of it.
 const CLEARANCE: f64 = 2.0;
-/// How often a crop is about an event.
+/// How often a crop is about something that a person vouched for, where there is any.
+const ABOUT_THE_VOUCHED: f64 = 0.25;
+/// How often any other is about an event.
 const ABOUT_AN_EVENT: f64 = 0.5;
 /// How often that event comes twice, end to end, if it has fewer frames than this.
 const REPEATED: f64 = 0.06;
@@ -31,13 +33,14 @@ const FRAMES_PER_INTRUDER: f64 = 213.0;
 pub(super) struct Sampler<'a> {
     design: &'a Design,
     clips: &'a [&'a Clip],
-    /// The frames in all the clips up to the end of each.
-    ends: Vec<usize>,
+    /// Each frame of which something is known, with its clip.
+    taught: Vec<(usize, usize)>,
+    vouched: Vec<(usize, f64)>,
     /// For each kind to detect that has marks, each with its clip. Kinds are drawn equally often.
     events: Vec<Vec<(usize, Mark)>>,
     /// For each of those kinds, the share of its evidence in each band.
     profiles: Vec<Vec<f32>>,
-    /// For each clip, whether each frame is clear of the events to detect.
+    /// For each clip, whether each frame is known to be clear of the events to detect.
     clear: Vec<Vec<bool>>,
     crop: usize,
 }
@@ -50,13 +53,15 @@ struct Crop {
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(design: &'a Design, clips: &'a [&'a Clip]) -> Self {
-        let (mut ends, mut clear) = (Vec::new(), Vec::new());
+    /// None if no frame is taught.
+    pub(super) fn new(design: &'a Design, clips: &'a [&'a Clip]) -> Option<Self> {
+        let (mut taught, mut clear, mut vouched) = (Vec::new(), Vec::new(), Vec::new());
         let mut events = vec![Vec::new(); design.classes];
         for (index, clip) in clips.iter().enumerate() {
             let count = clip.frames.count();
-            ends.push(ends.last().unwrap_or(&0) + count);
-            let mut is_clear = vec![true; count];
+            let mut is_clear: Vec<bool> =
+                (0..count).map(|frame| is_known(clip, frame as isize)).collect();
+            taught.extend((0..count).filter(|&frame| is_clear[frame]).map(|frame| (index, frame)));
             for mark in clip.marks.iter().filter(|mark| mark.class < design.classes) {
                 events[mark.class].push((index, *mark));
                 let near = mark.span.widened(CLEARANCE);
@@ -64,12 +69,22 @@ impl<'a> Sampler<'a> {
                     .fill(false);
             }
             clear.push(is_clear);
+            vouched.extend(clip.vouched.iter().map(|&time| (index, time)));
         }
         events.retain(|events| !events.is_empty());
         let longest_clip = clips.iter().map(|clip| clip.frames.count()).max().unwrap_or(0);
         let crop = (2 * longest_clip.next_power_of_two()).clamp(CROP / 4, CROP);
         let profiles = events.iter().map(|events| profile(design, clips, events)).collect();
-        Self { design, clips, ends, events, profiles, clear, crop }
+        (!taught.is_empty()).then_some(Self {
+            design,
+            clips,
+            taught,
+            vouched,
+            events,
+            profiles,
+            clear,
+            crop,
+        })
     }
 
     /// Fills the rows of a batch, and marks its events.
@@ -78,7 +93,11 @@ impl<'a> Sampler<'a> {
         for (index, rows) in rows.chunks_mut(self.crop * width).enumerate() {
             let (place, choice) =
                 (index * self.crop..index * self.crop + rows.len() / width, random.uniform());
-            let crop = if choice < ABOUT_AN_EVENT && !self.events.is_empty() {
+            let crop = if !self.vouched.is_empty() && random.uniform() < ABOUT_THE_VOUCHED {
+                let (clip, time) = self.vouched[random.below(self.vouched.len())];
+                let middle = time + self.crop as f64 / 1.5 * (random.uniform() - 0.5);
+                self.stretched(clip, middle, None, place, random, targets)
+            } else if choice < ABOUT_AN_EVENT && !self.events.is_empty() {
                 let events = &self.events[random.below(self.events.len())];
                 let (clip, mark) = events[random.below(events.len())];
                 let range = mark.span.duration().max(self.crop as f64 / 1.5);
@@ -137,9 +156,8 @@ impl<'a> Sampler<'a> {
     }
 
     fn anywhere(&self, random: &mut Random) -> (usize, f64) {
-        let frame = random.below(self.ends[self.ends.len() - 1]);
-        let clip = self.ends.partition_point(|&end| end <= frame);
-        (clip, (frame + self.clips[clip].frames.count() - self.ends[clip]) as f64)
+        let (clip, frame) = self.taught[random.below(self.taught.len())];
+        (clip, frame as f64)
     }
 
     fn fill(&self, crop: &Crop, random: &mut Random, rows: &mut [f32], targets: &mut Targets) {
@@ -174,12 +192,17 @@ impl<'a> Sampler<'a> {
                     intruders.iter().for_each(|intruder| intruder.add(index, row));
                 }
                 changes.apply(row);
-            } else {
+            }
+            if !(frames.is_measured(frame) && is_known(self.clips[crop.clip], frame)) {
                 targets.ignore(crop.first + index);
             }
             scaling.compress(columns, row);
         }
     }
+}
+
+fn is_known(clip: &Clip, frame: isize) -> bool {
+    !clip.unknown.contains(frame as f64 + 0.5)
 }
 
 /// For each band, its share of how far the middles of some events rise above the quietest band.

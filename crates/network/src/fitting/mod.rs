@@ -6,7 +6,9 @@ mod intruder;
 mod loss;
 mod optimiser;
 
-use sigdet_core::{Cancelled, Mark, Monitor, Random};
+use std::sync::Arc;
+
+use sigdet_core::{Cancelled, Mark, Monitor, Random, Spans};
 
 use crate::design::OUTPUTS;
 use crate::layers::Activations;
@@ -23,13 +25,17 @@ const BATCH: usize = 1024;
 /// Before it has learned anything, a network takes a centre to be about this unlikely.
 const STARTING_ODDS: f32 = -2.0;
 
-/// A stretch of a recording, with everything that was marked in it.
+/// A stretch of a recording, with what is known of it. Times are in frames from the first.
 #[derive(Clone, Debug)]
 pub struct Clip {
     /// The frames.
-    pub frames: Frames,
-    /// The marks in order of their starts, with times in frames from the first. None is a point.
+    pub frames: Arc<Frames>,
+    /// The marks in order of their starts. None is a point.
     pub marks: Vec<Mark>,
+    /// The times that a network sees, but is taught nothing of.
+    pub unknown: Spans,
+    /// The times that a person vouched for, where others were only inferred.
+    pub vouched: Vec<f64>,
 }
 
 impl Design {
@@ -48,7 +54,7 @@ impl Design {
         (STEPS * (self.classes as f64).sqrt().min(MOST_FOR_KINDS)) as usize
     }
 
-    /// Trains one network further, on one thread. Some clip must have a frame.
+    /// Trains one network further, on one thread. Without any frame to teach, it stays as it is.
     ///
     /// Fewer than the usual [`steps`](Self::steps) are smaller too, and keep more of what it knew.
     pub fn fit(
@@ -59,7 +65,8 @@ impl Design {
         random: &mut Random,
         monitor: &dyn Monitor,
     ) -> Result<(), Cancelled> {
-        let (layers, sampler) = (self.layers(), Sampler::new(self, clips));
+        let Some(sampler) = Sampler::new(self, clips) else { return Ok(()) };
+        let layers = self.layers();
         let mut optimiser = Optimiser::new(&layers, steps, steps as f32 / self.steps() as f32);
         let (mut values, mut gradient) = (Activations::default(), vec![0.0; weights.len()]);
         for step in 0..steps {

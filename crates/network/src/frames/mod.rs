@@ -90,11 +90,6 @@ impl Frames {
         self.values.len() / self.width
     }
 
-    /// A copy of at most so many, from the start.
-    pub fn first(&self, count: usize) -> Self {
-        Self { values: self.values[..count.min(self.count()) * self.width].to_vec(), ..*self }
-    }
-
     /// Forgets some frames, as if their samples were missing.
     pub fn blank(&mut self, frames: Range<usize>) {
         let [start, end] =

@@ -10,6 +10,7 @@ pub(super) enum SavedPromise {
     Midway,
     BestF1,
     Margin,
+    Chosen,
     PerWindow {
         rate: f64,
         confidence: f64,
@@ -37,6 +38,7 @@ impl From<Promise> for SavedPromise {
             Promise::Midway => Self::Midway,
             Promise::BestF1 => Self::BestF1,
             Promise::Margin => Self::Margin,
+            Promise::Chosen => Self::Chosen,
             Promise::PerWindow { rate, confidence, noise_windows, groups } => Self::PerWindow {
                 rate: rate.get(),
                 confidence: confidence.get(),
@@ -61,6 +63,7 @@ impl TryFrom<SavedPromise> for Promise {
             SavedPromise::Midway => Self::Midway,
             SavedPromise::BestF1 => Self::BestF1,
             SavedPromise::Margin => Self::Margin,
+            SavedPromise::Chosen => Self::Chosen,
             SavedPromise::PerWindow { rate, confidence, noise_windows, groups } => {
                 Self::PerWindow {
                     rate: probability(rate)?,

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use sigdet_core::{Random, Source};
+use sigdet_core::{Random, Source, Spans};
 use sigdet_numeric::evenly;
 use sigdet_scan::FrontEnd;
 
 use super::Annotated;
-use super::spans::Spans;
 use crate::Error;
 
 /// A time in one of several recordings.

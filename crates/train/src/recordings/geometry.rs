@@ -5,7 +5,7 @@ use sigdet_numeric::{dot, median, quantile};
 use sigdet_scan::{Band, FrontEnd, GapRules, informative_band, leaks};
 
 use super::Annotated;
-use super::annotated::background;
+use super::annotated::unmarked;
 use super::cutting::{cut, mark_places, spread_places};
 use crate::{Error, Options};
 
@@ -15,6 +15,7 @@ const EXAMINED_VALUES: usize = 1 << 22;
 const POINT_WIDTHS: std::ops::RangeInclusive<usize> = 8..=1 << 16;
 
 /// Times are in seconds, and frequencies in hertz.
+#[derive(Clone)]
 pub(super) struct Geometry {
     pub(super) field: Field,
     pub(super) channels: usize,
@@ -54,9 +55,7 @@ impl Geometry {
             let spans = recordings.iter().flat_map(|recording| recording.spans(classes.clone()));
             spans.map(|span| span.duration()).collect()
         };
-        let mut distances = distances(recordings, classes);
-        // The closest one in fifty are left out as slips.
-        let closest = quantile(&mut distances, 0.02).min(f64::INFINITY);
+        let [closest, close] = spacing(recordings, classes);
         let stated = options
             .signal
             .as_ref()
@@ -92,7 +91,7 @@ impl Geometry {
             bands: Vec::new(),
             marked_band: marked_band(recordings, 0..classes, rate),
             window,
-            brief: shorter.min(1.5 * quantile(&mut distances, 0.1)).max(shorter / 8.0),
+            brief: brief(shorter, close),
             closest,
             gaps: GapRules::NONE,
             leaks: false,
@@ -107,6 +106,12 @@ impl Geometry {
         geometry.gaps = geometry.harmless_gap_rules(recordings)?;
         geometry.leaks = geometry.measure_leakage(recordings, random)?;
         Ok(geometry)
+    }
+
+    /// A few marks do not show how close together events come, but those that were inferred do.
+    pub(super) fn with_spacing_of(&self, recordings: &[Annotated<'_>]) -> Self {
+        let [closest, close] = spacing(recordings, self.durations.len());
+        Self { closest, brief: brief(self.brief, close), ..self.clone() }
     }
 
     /// The least band that holds that of every kind, if each has one.
@@ -142,7 +147,7 @@ impl Geometry {
         let seconds = self.durations[class];
         let (length, count) = self.examined(seconds);
         let quiet = spread_places(
-            &background(recordings, self.durations.len(), seconds / 2.0),
+            &unmarked(recordings, self.durations.len(), seconds / 2.0),
             count,
             random,
         );
@@ -161,7 +166,7 @@ impl Geometry {
         const STRETCHES: usize = 24;
         const FRAMES: usize = 16;
         let frame = ((self.brief * self.rate / 4.0) as usize).clamp(8, 2048).next_power_of_two();
-        let places = spread_places(&background(recordings, 0, 0.0), STRETCHES, random);
+        let places = spread_places(&unmarked(recordings, 0, 0.0), STRETCHES, random);
         Ok(leaks(&slices(&cut(recordings, &places, self.rate, FRAMES * frame)?), self.field, frame))
     }
 
@@ -179,8 +184,14 @@ fn slices(stretches: &[Vec<f64>]) -> Vec<&[f64]> {
     stretches.iter().map(Vec::as_slice).collect()
 }
 
-/// The seconds from each event to the next of its kind.
-fn distances(recordings: &[Annotated<'_>], classes: usize) -> Vec<f64> {
+/// A length, or less if events are so close that it would blur them together.
+fn brief(length: f64, close: f64) -> f64 {
+    length.min(1.5 * close).max(length / 8.0)
+}
+
+/// The seconds from an event to the next of its kind: the least, but for one in fifty that may be
+/// slips, and the least but for one in ten.
+fn spacing(recordings: &[Annotated<'_>], classes: usize) -> [f64; 2] {
     let mut distances = Vec::new();
     for (recording, class) in
         recordings.iter().flat_map(|own| (0..classes).map(move |class| (own, class)))
@@ -189,7 +200,7 @@ fn distances(recordings: &[Annotated<'_>], classes: usize) -> Vec<f64> {
             recording.spans(class..class + 1).map(|span| span.midpoint()).collect();
         distances.extend(times.array_windows().map(|[a, b]| (b - a).abs()));
     }
-    distances
+    [0.02, 0.1].map(|share| quantile(&mut distances, share).min(f64::INFINITY))
 }
 
 /// The band within which all but the most extreme of the marks lie, if at least half have limits.
@@ -224,12 +235,12 @@ fn width_around_points(
         .clamp(*POINT_WIDTHS.start(), *POINT_WIDTHS.end());
     let count = (EXAMINED_VALUES / widest / source.channel_count()).clamp(4, 100);
     let elsewhere =
-        spread_places(&background(recordings, classes, widest as f64 / rate / 4.0), count, random);
+        spread_places(&unmarked(recordings, classes, widest as f64 / rate / 4.0), count, random);
     let events = cut(recordings, &mark_places(recordings, 0..classes, count), rate, widest)?;
     let elsewhere = cut(recordings, &elsewhere, rate, widest)?;
 
     let parts = source.field().values_per_sample();
-    let typical_variance = |stretches: &[Vec<f64>], width: usize| {
+    let variances = |stretches: &[Vec<f64>], width: usize| -> Vec<f64> {
         let variance = |stretch: &Vec<f64>| {
             let middle = &stretch[(widest - width) / 2 * parts..][..width * parts];
             let mean = middle.iter().sum::<f64>() / middle.len() as f64;
@@ -237,12 +248,15 @@ fn width_around_points(
             dot(&centred, &centred) / width as f64
         };
         let places = stretches.chunks(source.channel_count());
-        median(places.map(|channels| channels.iter().map(variance).sum()).collect()).unwrap_or(0.0)
+        places.map(|channels| channels.iter().map(variance).sum()).collect()
     };
     // The excess energy over the deviation that noise of this width has.
     let deflection = |&width: &usize| {
-        (typical_variance(&events, width) - typical_variance(&elsewhere, width))
-            * (width as f64).sqrt()
+        let (marked, mut others) = (variances(&events, width), variances(&elsewhere, width));
+        // A few marks may lie in loud passages by chance, which would favour the widest.
+        let by_chance = 0.5 + 1.0 / (marked.len().max(5) as f64).sqrt();
+        let excess = median(marked).unwrap_or(0.0) - quantile(&mut others, by_chance).max(0.0);
+        excess * (width as f64).sqrt()
     };
     let widths = std::iter::successors(Some(*POINT_WIDTHS.start()), |width| Some(width * 5 / 4))
         .take_while(|&width| width <= widest);

@@ -1,11 +1,10 @@
 //! The promise of false alarms per hour, counted in peaks of a scan.
 
-use sigdet_core::{Monitor, Span};
+use sigdet_core::{Monitor, Span, Spans};
 use sigdet_pipeline::{Background, Class, Engine, Model, Promise};
 use sigdet_scan::{Adaptation, Colour, Coverage, Equalising, Gauge};
 
 use super::Annotated;
-use super::spans::Spans;
 use crate::promise::{Alarm, Evidence, Group, Pool};
 use crate::{Error, Terms};
 
@@ -146,7 +145,7 @@ impl Survey<'_> {
             }
         }
         let group = |set: usize| {
-            let scored = times[set].scored(&coverage);
+            let scored = coverage.scored(times[set]);
             let (times, scores): (Vec<f64>, Vec<f64>) = found[set].iter().copied().unzip();
             let alarm = |(seconds, score): (f64, f64)| Alarm { place: seconds / 3600.0, score };
             let alarms = scored.seconds_before(&times).into_iter().zip(scores).map(alarm);

@@ -1,12 +1,12 @@
 //! Judges a candidate as it will be used: by the peaks that it finds in time it was not trained on.
 
-use sigdet_core::{Event, Mark};
+use sigdet_core::{Event, Mark, Spans};
 use sigdet_pipeline::Method;
 use sigdet_scan::{Criterion, match_events};
 use sigdet_stats::Confusion;
 
-use super::{Corpus, threshold};
-use crate::{Merit, Scored, Standing};
+use super::{Annotated, Corpus, threshold};
+use crate::{Example, Merit, Scored, Standing};
 
 /// A held-out peak, and whether it found a mark.
 #[derive(Clone, Copy)]
@@ -25,46 +25,67 @@ pub(super) enum Scale {
     Unknown,
 }
 
+/// It counts only what a person marked or checked. Inferred marks may only set its thresholds.
 pub(super) struct Judgement {
     kinds: Vec<Kind>,
 }
 
 /// The results for one kind of event.
+#[derive(Default)]
 struct Kind {
     /// The highest first.
     peaks: Vec<Peak>,
-    /// The marks in each piece.
+    /// The number of marks in each piece.
     counts: Vec<usize>,
+    marks: Vec<Example>,
     threshold: f64,
+}
+
+/// Pairs the peaks of each piece with its marks, and leaves out those in time that is unknown.
+fn kinds(corpus: &Corpus<'_>, recordings: &[Annotated<'_>], found: &[Vec<Event>]) -> Vec<Kind> {
+    let point_width = corpus.geometry.point_width;
+    let unknown: Vec<Spans> = recordings.iter().map(|own| own.unknown(point_width)).collect();
+    let mut kinds: Vec<Kind> = (0..corpus.classes()).map(|_| Kind::default()).collect();
+    for (index, (piece, events)) in corpus.pieces.iter().zip(found).enumerate() {
+        let recording = piece.recording;
+        let is_own = |mark: &&Mark| piece.holds(mark.span) && mark.class < corpus.classes();
+        let marks: Vec<Mark> = recordings[recording].marks.iter().filter(is_own).copied().collect();
+        let mut scores = vec![None; marks.len()];
+        let pairs = match_events(events, &marks, Criterion::Midpoint, point_width);
+        for (&event, pair) in events.iter().zip(pairs) {
+            if let Some(mark) = pair {
+                scores[mark] = Some(event.score);
+            } else if unknown[recording].contains(event.span.midpoint()) {
+                continue;
+            }
+            kinds[event.class].peaks.push(Peak { event, piece: index, is_right: pair.is_some() });
+        }
+        kinds.iter_mut().for_each(|kind| kind.counts.push(0));
+        for (Mark { span, class, .. }, score) in marks.into_iter().zip(scores) {
+            kinds[class].counts[index] += 1;
+            kinds[class].marks.push(Example { recording, span, class, score, is_marked: true });
+        }
+    }
+    let highest_first = |a: &Peak, b: &Peak| b.event.score.total_cmp(&a.event.score);
+    kinds.iter_mut().for_each(|kind| kind.peaks.sort_by(highest_first));
+    kinds
 }
 
 impl Judgement {
     /// Takes the peaks of each piece, with times from the start of its recording.
     pub(super) fn new(corpus: &Corpus<'_>, found: &[Vec<Event>], scale: Scale) -> Self {
-        let mut peaks = Vec::new();
-        for (index, (piece, events)) in corpus.pieces.iter().zip(found).enumerate() {
-            let is_own = |mark: &&Mark| piece.holds(mark.span);
-            let marks: Vec<Mark> =
-                corpus.recordings[piece.recording].marks.iter().filter(is_own).copied().collect();
-            let pairs =
-                match_events(events, &marks, Criterion::Midpoint, corpus.geometry.point_width);
-            let judged = events.iter().zip(pairs);
-            peaks.extend(judged.map(|(&event, pair)| Peak {
-                event,
-                piece: index,
-                is_right: pair.is_some(),
-            }));
+        let mut given = kinds(corpus, corpus.given, found);
+        let completed = corpus.is_completed.then(|| kinds(corpus, corpus.recordings, found));
+        for (class, kind) in given.iter_mut().enumerate() {
+            kind.threshold = match &completed {
+                Some(_) if corpus.has_refuted() && scale == Scale::LogOdds => {
+                    threshold::of_verdicts(&kind.judged())
+                }
+                Some(completed) => completed[class].best_threshold(scale),
+                None => kind.best_threshold(scale),
+            };
         }
-        peaks.sort_by(|a, b| b.event.score.total_cmp(&a.event.score));
-        let kind = |class: usize| {
-            let counts: Vec<usize> =
-                corpus.pieces.iter().map(|piece| piece.counts[class]).collect();
-            let own = peaks.iter().filter(|peak| peak.event.class == class);
-            let mut kind = Kind { peaks: own.copied().collect(), counts, threshold: 0.0 };
-            kind.threshold = kind.best_threshold(scale);
-            kind
-        };
-        Self { kinds: (0..corpus.classes()).map(kind).collect() }
+        Self { kinds: given }
     }
 
     pub(super) fn threshold(&self, class: usize) -> f64 {
@@ -111,6 +132,17 @@ impl Judgement {
         Standing { method, merit: Merit::Events { f1 }, errors: each.into_iter().sum() }
     }
 
+    /// Every mark, and every false alarm.
+    pub(super) fn examples(&self, corpus: &Corpus<'_>) -> Vec<Example> {
+        let example = |&Peak { event: Event { span, class, score }, piece, .. }: &Peak| {
+            let recording = corpus.pieces[piece].recording;
+            Example { recording, span, class, score: Some(score), is_marked: false }
+        };
+        let false_alarms = self.kinds.iter().flat_map(Kind::detected).filter(|peak| !peak.is_right);
+        let marks = self.kinds.iter().flat_map(|kind| kind.marks.iter().copied());
+        marks.chain(false_alarms.map(example)).collect()
+    }
+
     /// For each kind, the scores of its highest peaks, down to its threshold at least.
     pub(super) fn held_out(&self) -> Vec<Scored> {
         let of_kind = |kind: &Kind| {
@@ -125,7 +157,7 @@ impl Judgement {
 
 impl Kind {
     fn marks(&self) -> usize {
-        self.counts.iter().sum()
+        self.marks.len()
     }
 
     /// Peaks far below the events say nothing about the threshold.
@@ -148,9 +180,12 @@ impl Kind {
         }
     }
 
+    fn judged(&self) -> Vec<(f64, bool)> {
+        self.telling().iter().map(|peak| (peak.event.score, peak.is_right)).collect()
+    }
+
     fn best_threshold(&self, scale: Scale) -> f64 {
-        let judged: Vec<(f64, bool)> =
-            self.telling().iter().map(|peak| (peak.event.score, peak.is_right)).collect();
+        let judged = self.judged();
         match scale {
             Scale::LogOdds => threshold::of_log_odds(&judged, self.marks()),
             Scale::Unknown => threshold::of_any_scores(&judged, self.marks()),

@@ -1,10 +1,12 @@
 //! Training and calibrating on annotated recordings.
 //!
-//! The marks set the [`geometry`]. The recordings are cut into [`pieces`], which are dealt into
+//! The marks set the [`geometry`]. Where time is unknown, [`scouts`] infer more of them. The
+//! recordings are cut into [`pieces`], which are dealt into
 //! folds. Each candidate scans the pieces that it was not trained on, and the [`judge`] pairs its
 //! peaks with the marks. That sets its thresholds, and says which candidate to keep.
 
 mod annotated;
+mod clips;
 mod cutting;
 mod geometry;
 mod hourly;
@@ -13,13 +15,12 @@ mod network;
 mod pieces;
 mod reserve;
 mod seen;
-mod spans;
 mod stereo;
 mod threshold;
 mod windowed;
 mod worth;
 
-use sigdet_core::{Monitor, Note, Probability, Random};
+use sigdet_core::{Monitor, Note, Probability, Random, Spans};
 use sigdet_pipeline::{Class, Engine, Input, Method, Model, Promise};
 use sigdet_scan::{Band, FrontEnd, Mixed};
 use sigdet_stats::Confusion;
@@ -31,22 +32,31 @@ use crate::{
     Calibrated, Error, Merit, Options, Rule, Standing, Terms, Training, Unit, WignerSearch,
 };
 pub use annotated::Annotated;
-use annotated::background;
+use annotated::{background, note_on_unexamined};
+pub use clips::{Clip, train_on_clips};
 use geometry::Geometry;
 use judge::Judgement;
+use network::scouts;
 use pieces::Piece;
 use reserve::Reserve;
-use spans::Spans;
 
-const LEAST_EVENTS: usize = 4;
+/// The marks of each kind that training needs.
+pub const LEAST_EVENTS: usize = 3;
 
 /// What every candidate learns from, and is judged on.
 struct Corpus<'a> {
+    /// With any marks that were inferred.
     recordings: &'a [Annotated<'a>],
-    geometry: Geometry,
+    /// As they were given.
+    given: &'a [Annotated<'a>],
+    geometry: &'a Geometry,
     pieces: Vec<Piece>,
     /// The times of each recording that only the promise may see.
-    reserved: Vec<Spans>,
+    reserved: &'a [Spans],
+    /// The times of each recording that are taught as neither event nor background.
+    unknown: Vec<Spans>,
+    /// Whether so much was unknown that more marks are looked for.
+    is_completed: bool,
     options: &'a Options,
     monitor: &'a dyn Monitor,
 }
@@ -89,16 +99,38 @@ pub fn train_on_recordings(
     let promised = match options.rule {
         Rule::PerHour(rate) => {
             let terms = Terms { unit: Unit::Hour, rate, confidence: options.confidence };
-            Some((terms, Reserve::choose(recordings, &geometry, terms, options.seed, monitor)?))
+            let reserve = Reserve::choose(recordings, &geometry, terms, options.seed, monitor);
+            Some((
+                terms,
+                reserve.map_err(|error| error.after(note_on_unexamined(recordings).as_ref()))?,
+            ))
         }
         _ => None,
     };
     let nothing = || vec![Spans::default(); recordings.len()];
     let reserved = promised.as_ref().map_or_else(nothing, |(_, reserve)| reserve.hidden.clone());
-    let affordable = network::affordable_seconds(&geometry)
-        .min(windowed::affordable_seconds(&geometry, options));
-    let pieces = pieces::choose(recordings, &geometry, affordable, &mut random);
-    let corpus = Corpus { recordings, geometry, pieces, reserved, options, monitor };
+    let mut corpus = Corpus {
+        recordings,
+        given: recordings,
+        geometry: &geometry,
+        pieces: Vec::new(),
+        reserved: &reserved,
+        unknown: recordings.iter().map(|own| own.unknown(geometry.point_width)).collect(),
+        is_completed: false,
+        options,
+        monitor,
+    };
+    let (completed, inferred, crowded);
+    if scouts::are_needed(&corpus) {
+        corpus.is_completed = true;
+        corpus.pieces = pieces::for_scouting(&corpus, &mut random);
+        completed = scouts::complete(&corpus)?;
+        inferred = completed.annotated(recordings);
+        corpus.unknown = inferred.iter().map(|own| own.unknown(geometry.point_width)).collect();
+        crowded = geometry.with_spacing_of(&inferred);
+        (corpus.recordings, corpus.geometry) = (&inferred, &crowded);
+    }
+    corpus.pieces = pieces::choose(&corpus, &mut random);
 
     let (network, windowed) = rayon::join(|| network::trial(&corpus), || windowed::trials(&corpus));
     let mut trials: Vec<Trial<'_>> = network?.into_iter().chain(windowed?).collect();
@@ -145,12 +177,41 @@ pub fn train_on_recordings(
         standings[chosen] = Standing { method, merit: Merit::Events { f1: errors.f1() }, errors };
     }
     let held_out = judgement.held_out();
-    Ok(Training { model, standings, held_out, flaw: None, wigner, signal_windows, notes })
+    let (examples, inferred) = (judgement.examples(&corpus), corpus.inferred());
+    if inferred.is_some() {
+        standings.iter_mut().for_each(|own| own.merit = Merit::Events { f1: f64::NAN });
+    }
+    Ok(Training {
+        model,
+        standings,
+        held_out,
+        examples,
+        inferred,
+        flaw: None,
+        wigner,
+        signal_windows,
+        notes,
+    })
 }
 
 impl Corpus<'_> {
     fn classes(&self) -> usize {
         self.geometry.durations.len()
+    }
+
+    fn has_refuted(&self) -> bool {
+        self.given.iter().any(|own| !own.refuted.is_empty())
+    }
+
+    fn inferred(&self) -> Option<usize> {
+        let marks = |all: &[Annotated<'_>]| all.iter().map(|own| own.marks.len()).sum::<usize>();
+        self.is_completed.then(|| marks(self.recordings) - marks(self.given))
+    }
+
+    /// The time that fits in memory.
+    fn affordable_seconds(&self) -> f64 {
+        network::affordable_seconds(self.geometry)
+            .min(windowed::affordable_seconds(self.geometry, self.options))
     }
 
     fn folds(&self) -> usize {
@@ -182,7 +243,9 @@ pub fn calibrate_on_recordings(
     let terms = Terms { unit: Unit::Hour, rate: false_alarms_per_hour, confidence };
     let nothing = vec![Spans::default(); recordings.len()];
     let (model, _) = hourly::calibrate(model, recordings, [&fresh, &nothing], terms, monitor)
-        .map_err(|error| error.after(note.as_ref()))?;
+        .map_err(|error| {
+            error.after(note.as_ref()).after(note_on_unexamined(recordings).as_ref())
+        })?;
     Ok(Calibrated { notes: note.into_iter().chain(notes_on_cost(&model.classes)).collect(), model })
 }
 

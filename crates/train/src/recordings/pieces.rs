@@ -1,9 +1,8 @@
 //! Cuts recordings into pieces, keeps as many as training can afford, and deals those into folds.
 
-use sigdet_core::{Random, Span};
+use sigdet_core::{Random, Span, Spans};
 
-use super::Annotated;
-use super::geometry::Geometry;
+use super::{Annotated, Corpus};
 
 const FOLDS: usize = 4;
 /// Unless files stay whole, no piece has more than one part in this many of the marks or the time.
@@ -22,13 +21,15 @@ pub(super) struct Piece {
     pub(super) span: Span,
     /// For each kind, the marks that have their midpoints in it.
     pub(super) counts: Vec<usize>,
+    /// Whether a detection in it was refuted.
+    has_refuted: bool,
     pub(super) fold: usize,
 }
 
 impl Piece {
     /// Whether a mark's midpoint is in it.
     pub(super) fn holds(&self, mark: Span) -> bool {
-        (self.span.start..=self.span.end).contains(&mark.midpoint())
+        self.span.holds(mark.midpoint())
     }
 
     fn marks(&self) -> usize {
@@ -36,20 +37,20 @@ impl Piece {
     }
 }
 
-/// Pieces in order of recording and time, which last at most about `affordable` seconds in all.
-pub(super) fn choose(
-    recordings: &[Annotated<'_>],
-    geometry: &Geometry,
-    affordable: f64,
-    random: &mut Random,
-) -> Vec<Piece> {
-    let classes = geometry.durations.len();
-    let cut_all = |seconds: f64, marks: &[usize]| -> Vec<Piece> {
-        let each = recordings.iter().enumerate();
-        each.flat_map(|(index, recording)| cut(index, recording, seconds, marks)).collect()
+/// Pieces in order of recording and time, which last about as long in all as is affordable.
+/// Each has some time that is known.
+pub(super) fn choose(corpus: &Corpus<'_>, random: &mut Random) -> Vec<Piece> {
+    let affordable = corpus.affordable_seconds();
+    let (geometry, classes) = (corpus.geometry, corpus.classes());
+    let cut_all = |seconds: f64, marks: &[usize]| {
+        let mut pieces = cut_all(corpus, seconds, marks);
+        pieces.retain(|piece| known_seconds(corpus, piece) > 0.0);
+        pieces
     };
     let files = cut_all(f64::INFINITY, &vec![usize::MAX; classes]);
-    let (seconds, counts) = totals(&files, classes);
+    let (_, counts) = totals(&files, classes);
+    let shortest = cut_all(LENGTHS[0] * geometry.brief, &vec![usize::MAX; classes]);
+    let (seconds, _) = totals(if corpus.is_completed { &shortest } else { &files }, classes);
     let marks: usize = counts.iter().sum();
     // Other files are the fairer test, but only if no fold would take most of a kind with it.
     let is_spread = |class: usize| files.iter().all(|file| 2 * file.counts[class] <= counts[class]);
@@ -73,6 +74,25 @@ pub(super) fn choose(
     }
     deal(&mut pieces, by_file, classes);
     pieces
+}
+
+/// Pieces in which to look for more events: first those of which a person has said something, and
+/// then any others.
+pub(super) fn for_scouting(corpus: &Corpus<'_>, random: &mut Random) -> Vec<Piece> {
+    let affordable = corpus.affordable_seconds();
+    let length = (LENGTHS[0] * corpus.geometry.brief).min(affordable / LEAST_PIECES as f64);
+    let pieces = cut_all(corpus, length, &vec![usize::MAX; corpus.classes()]);
+    sample(pieces, affordable, random)
+}
+
+fn cut_all(corpus: &Corpus<'_>, seconds: f64, marks: &[usize]) -> Vec<Piece> {
+    let each = corpus.recordings.iter().enumerate();
+    each.flat_map(|(index, recording)| cut(index, recording, seconds, marks)).collect()
+}
+
+fn known_seconds(corpus: &Corpus<'_>, piece: &Piece) -> f64 {
+    let unknown = corpus.unknown[piece.recording].meeting(piece.span);
+    Spans(vec![piece.span]).without(unknown.iter().copied()).seconds()
 }
 
 /// The seconds in some pieces, and their marks of each kind.
@@ -113,7 +133,9 @@ fn cut(index: usize, recording: &Annotated<'_>, seconds: f64, marks: &[usize]) -
             counts[mark.class] += 1;
             taken += 1;
         }
-        pieces.push(Piece { recording: index, span: Span { start, end }, counts, fold: 0 });
+        let span = Span { start, end };
+        let has_refuted = recording.refuted.iter().any(|own| span.holds(own.midpoint()));
+        pieces.push(Piece { recording: index, span, counts, has_refuted, fold: 0 });
         (start, later) = (end, &later[taken..]);
     }
     pieces
@@ -125,6 +147,7 @@ fn sample(mut pieces: Vec<Piece>, affordable: f64, random: &mut Random) -> Vec<P
     let (mut seconds, mut counts) = (0.0, vec![0; pieces[0].counts.len()]);
     let (mut marked, mut unmarked): (Vec<_>, Vec<_>) =
         pieces.into_iter().partition(|piece| piece.marks() > 0);
+    unmarked.sort_by_key(|piece| piece.has_refuted);
     let mut kept = Vec::new();
     while seconds < affordable {
         let mut rarest_first: Vec<usize> = (0..counts.len()).collect();

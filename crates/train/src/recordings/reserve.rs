@@ -1,11 +1,10 @@
 //! The background that only the hourly promise may see.
 
-use sigdet_core::{Monitor, Note, Random, Span};
+use sigdet_core::{Monitor, Note, Random, Span, Spans};
 use sigdet_pipeline::Fingerprint;
 
 use super::annotated::background;
 use super::geometry::Geometry;
-use super::spans::Spans;
 use super::{Annotated, seen};
 use crate::promise::whole_groups;
 use crate::{Error, Shortfall, Terms};

@@ -6,13 +6,12 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use sigdet_core::{Monitor, Note, Source, Span, note};
+use sigdet_core::{Monitor, Note, Source, Span, Spans, note};
 use sigdet_numeric::{evenly, smallest_step};
 use sigdet_pipeline::Fingerprint;
 
 use super::Annotated;
 use super::cutting::Place;
-use super::spans::Spans;
 use crate::Error;
 
 /// The landmarks that are taken from all the time together, besides one from each stretch of it.

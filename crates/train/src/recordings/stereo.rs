@@ -5,7 +5,7 @@ use sigdet_numeric::{dot, median};
 use sigdet_pipeline::is_stereo_sound;
 
 use super::Annotated;
-use super::annotated::background;
+use super::annotated::unmarked;
 use super::cutting::{Place, cut, mark_places, spread_places};
 use crate::Error;
 
@@ -53,7 +53,7 @@ fn are_near_copies(recordings: &[Annotated<'_>], classes: usize) -> Result<bool,
         }
         Ok(sums)
     };
-    let quiet = background(recordings, classes, length as f64 / rate / 2.0);
+    let quiet = unmarked(recordings, classes, length as f64 / rate / 2.0);
     let elsewhere = mean_products(&spread_places(&quiet, STRETCHES, &mut Random::new(0, 0)))?;
     let marked = mean_products(&mark_places(recordings, 0..classes, STRETCHES))?;
     let added = [0, 1, 2].map(|product| marked[product] - elsewhere[product]);

@@ -6,6 +6,8 @@
 
 use sigdet_numeric::quantile;
 
+use crate::reliability::Reliability;
+
 /// The thresholds that are tried.
 const STEPS: u32 = 300;
 
@@ -26,6 +28,12 @@ pub(super) fn of_log_odds(peaks: &[(f64, bool)], marks: usize) -> f64 {
     best(ODDS_RANGE, |threshold| {
         blurred_f1(peaks, marks, threshold, ODDS_BLUR) - pull * (threshold - USUAL_ODDS).powi(2)
     })
+}
+
+/// For log odds, where the peaks that were checked are few, and were picked by their scores. Their
+/// F1 then says nothing, but the chance that one of some score is right does not depend on that.
+pub(super) fn of_verdicts(peaks: &[(f64, bool)]) -> f64 {
+    Reliability::fit(USUAL_ODDS, 1.0, peaks).even_score().clamp(ODDS_RANGE[0], ODDS_RANGE[1])
 }
 
 /// For scores of any scale. Most grow as a power does, so the search is over their square roots.

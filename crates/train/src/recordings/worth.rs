@@ -1,11 +1,10 @@
 //! Whether a detector of events is worth saving.
 
-use sigdet_core::{Note, Probability, Span, note};
+use sigdet_core::{Note, Probability, Span, Spans, note};
 use sigdet_stats::{beta_cdf, clopper_pearson};
 
 use super::Corpus;
 use super::judge::{Judgement, Peak};
-use super::spans::Spans;
 use crate::{Error, Flaw};
 
 /// With fewer marks of a kind, held-out time cannot tell a useless detector from an unlucky one.
@@ -46,7 +45,14 @@ pub(super) fn check(
 
 fn flaw(corpus: &Corpus<'_>, judgement: &Judgement, class: usize) -> Option<Flaw> {
     let (peaks, errors) = (judgement.peaks(class), judgement.errors(class));
-    let (marks, targets) = (errors.signal_count(), Targets::new(corpus, class));
+    let marks = errors.signal_count();
+    if corpus.is_completed {
+        // Most peaks lie in unknown time, so only the marks can tell.
+        let is_blind = errors.detections == 0 && marks >= TELLING_MARKS;
+        return (is_blind || judgement.threshold(class).is_infinite())
+            .then_some(Flaw::FindsNothing { marks });
+    }
+    let targets = Targets::new(corpus, class);
     let lookalikes = lookalikes(corpus, peaks, marks, &targets);
     if let Some(lookalikes) = lookalikes.filter(|_| errors.f1() < USEFUL_F1) {
         return Some(Flaw::Incomplete { marks, lookalikes });
@@ -99,7 +105,7 @@ impl Targets {
             let hidden = corpus.reserved[piece.recording].0.iter().copied();
             let scanned = Spans(vec![piece.span]).without(hidden);
             let marks = corpus.recordings[piece.recording].spans(class..class + 1).map(extent);
-            marked.push(scanned.without(scanned.without(marks).0));
+            marked.push(scanned.within(marks));
             seconds += scanned.seconds();
         }
         Self { marked_share: Spans::total(&marked) / seconds, marked }

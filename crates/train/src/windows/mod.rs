@@ -119,6 +119,8 @@ fn fit(task: &Task<'_>, originals: &[usize]) -> Result<Training, Error> {
         model,
         standings,
         held_out: Vec::from_iter(scored),
+        examples: Vec::new(),
+        inferred: None,
         wigner,
         signal_windows: Some(signal_windows),
         notes: [options.unused(), notes].concat(),

@@ -169,7 +169,7 @@ fn marks_at_random_or_on_a_few_of_the_events_are_refused() {
     let (scene, mut random) = (Scene::new(150, 0.3, 3.0, 20.0, 4.0), Random::new(1, 0));
     let source = scene.real(RATE, 1);
     let flaw = |marks: &[Mark], method| {
-        let recording = Annotated { source: &source, rate: RATE, marks };
+        let recording = Annotated::complete(&source, RATE, marks);
         match train_on_recordings(&[recording], &[], &using(method), &Unmonitored) {
             Err(Error::Useless { flaw, .. }) => flaw,
             other => panic!("{:?}", other.map(|training| training.standings)),
@@ -189,7 +189,7 @@ fn marks_at_random_or_on_a_few_of_the_events_are_refused() {
 
 fn hourly(model: &Model, sources: &[&Samples<'_>], rate: f64) -> Result<Calibrated, Error> {
     let recordings: Vec<_> =
-        sources.iter().map(|&source| Annotated { source, rate: RATE, marks: &[] }).collect();
+        sources.iter().map(|&source| Annotated::complete(source, RATE, &[])).collect();
     calibrate_on_recordings(model, &recordings, rate, Probability::USUAL_CONFIDENCE, &Unmonitored)
 }
 

@@ -1,8 +1,10 @@
 //! What every method must do, and what the default one must achieve.
 
 mod accuracy;
+mod checking;
 mod conformance;
 mod evidence;
+mod few_marks;
 mod model_file;
 mod pitfalls;
 mod promises;

@@ -140,7 +140,7 @@ fn a_file_of_nearly_nothing_but_events_and_clips_shorter_than_one_train() {
     let recordings: Vec<_> = sources
         .iter()
         .zip(scenes)
-        .map(|(source, scene)| Annotated { source, rate: 1000.0, marks: &scene.marks })
+        .map(|(source, scene)| Annotated::complete(source, 1000.0, &scene.marks))
         .collect();
     let training =
         train_on_recordings(&recordings, &[], &Options::default(), &Unmonitored).unwrap();

@@ -151,7 +151,7 @@ fn points_and_several_files_are_enough() {
     let points = scene.with_marks(|_, mark| [Span::around(mark.span.midpoint(), 0.0).into()]).marks;
     let mut sources: Vec<_> = (3..6).map(|seed| scene.real(1000.0, seed)).collect();
     sources.push(Scene { marks: vec![], ..scene.clone() }.real(1000.0, 6));
-    let annotated = |(source, marks)| Annotated { source, rate: 1000.0, marks };
+    let annotated = |(source, marks)| Annotated::complete(source, 1000.0, marks);
     let marks = [&points[..], &points, &points, &[]];
     let recordings: Vec<_> =
         sources.iter().map(|source| source as _).zip(marks).map(annotated).collect();
@@ -229,7 +229,7 @@ fn promised_false_alarms_an_hour_hold_over_training_draws() {
     let calibrate = |per_hour| {
         calibrate_on_recordings(
             &model,
-            &[Annotated { source: &noise, rate, marks: &[] }],
+            &[Annotated::complete(&noise, rate, &[])],
             per_hour,
             Probability::USUAL_CONFIDENCE,
             &Unmonitored,

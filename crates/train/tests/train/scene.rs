@@ -74,7 +74,7 @@ impl Scene {
         options: &Options,
     ) -> Training {
         let labels: Vec<String> = labels.iter().map(|&label| label.into()).collect();
-        let recording = Annotated { source, rate, marks: &self.marks };
+        let recording = Annotated::complete(source, rate, &self.marks);
         train_on_recordings(&[recording], &labels, options, &Unmonitored).unwrap()
     }
 

@@ -1,19 +1,20 @@
 //! A model's hits, misses and false alarms on annotated recordings.
 
 use serde_json::{Map, Value, json};
-use sigdet_core::{Event, Mark};
-use sigdet_numeric::median;
+use sigdet_core::note;
+use sigdet_numeric::{median, sum};
 use sigdet_pipeline::{Model, Promise};
 use sigdet_report::number;
-use sigdet_scan::{Criterion, match_events};
 use sigdet_stats::Confusion;
+use sigdet_train::Scored;
 
-use super::broken_promise;
+use super::pairing::Pairing;
+use super::{Curve, broken_promise};
 use crate::describe::object;
 use crate::estimate::Estimate;
-use crate::recordings::{Marked, number_by_model};
-use crate::scan::scan_channels;
-use crate::{ChannelScan, Error, Facts, Listener, Reading, Recordings};
+use crate::recordings::number_by_model;
+use crate::scan::scan_deeply;
+use crate::{ChannelScan, Error, Facts, Listener, Reading, Recordings, TrainingJob};
 
 /// A model's results on annotated recordings.
 pub struct RecordingEvaluation {
@@ -21,29 +22,6 @@ pub struct RecordingEvaluation {
     pub(crate) pairings: Vec<Pairing>,
     /// The number and the label of each kind that was evaluated.
     kinds: Vec<(usize, String)>,
-}
-
-/// How one recording's events pair with its marks.
-pub(crate) struct Pairing {
-    marks: Vec<Mark>,
-    /// For each event, its mark by midpoint and by overlap.
-    pub(crate) by_midpoint: Vec<Option<usize>>,
-    by_overlap: Vec<Option<usize>>,
-}
-
-impl Pairing {
-    fn new(events: &[Event], marks: Vec<Mark>, point_width: f64) -> Self {
-        let [by_midpoint, by_overlap] = [Criterion::Midpoint, Criterion::Overlap]
-            .map(|criterion| match_events(events, &marks, criterion, point_width));
-        Self { marks, by_midpoint, by_overlap }
-    }
-
-    /// The marks that no event found.
-    pub(crate) fn missed(&self) -> Vec<Mark> {
-        let mut missed: Vec<Option<Mark>> = self.marks.iter().copied().map(Some).collect();
-        self.by_midpoint.iter().flatten().for_each(|&found| missed[found] = None);
-        missed.into_iter().flatten().collect()
-    }
 }
 
 /// The figures of some kinds in some recordings.
@@ -90,11 +68,14 @@ impl RecordingEvaluation {
         let mut opened = recordings.open(reading, Some(model), listener)?;
         let classes = number_by_model(&mut opened, reading, model)?;
         let (mut scans, mut pairings) = (Vec::new(), Vec::new());
-        for Marked { path, channels, marks } in opened {
-            let mut scan = scan_channels(model, path, &channels, None, listener, listener)?;
-            scan.events.retain(|event| classes.contains(&event.class));
-            let window = model.front_end.window as f64 / model.rate().unwrap_or(channels.rate);
-            pairings.push(Pairing::new(&scan.events, marks, window));
+        for own in &opened {
+            let (mut scan, mut short) =
+                scan_deeply(model, own.path, &own.channels, own.marks.len(), listener)?;
+            for events in [&mut scan.events, &mut short] {
+                events.retain(|event| classes.contains(&event.class));
+            }
+            let window = model.front_end.window as f64 / model.rate().unwrap_or(own.channels.rate);
+            pairings.push(Pairing::new(&mut scan.events, &short, &own.annotated(), window));
             scans.push(scan);
         }
         let kinds = classes.into_iter().map(|class| (class, model.classes[class].label.clone()));
@@ -105,7 +86,62 @@ impl RecordingEvaluation {
         {
             listener.note(None, broken_promise(rate));
         }
+        if let count @ 1.. = evaluation.unchecked() {
+            listener.note(
+                None,
+                note!("left out {count} detections that are unchecked, or in unknown time"),
+            );
+        }
         Ok(evaluation)
+    }
+
+    /// Evaluates each recording with a model that was trained on all the others.
+    pub fn leaving_each_out(
+        job: &TrainingJob,
+        recordings: &Recordings<'_>,
+        listener: &dyn Listener,
+    ) -> Result<Self, Error> {
+        if recordings.0.len() < 2 {
+            return Err(Error::Refused("leaving one recording out needs at least two".into()));
+        }
+        let mut all = Self { scans: Vec::new(), pairings: Vec::new(), kinds: Vec::new() };
+        for place in 0..recordings.0.len() {
+            let mut others = recordings.clone();
+            let left_out = Recordings(vec![others.0.remove(place)]);
+            let trained = job.on_recordings(&others, listener);
+            let trained = trained.map_err(|error| {
+                Error::Refused(format!("without recording {}: {error}", place + 1))
+            })?;
+            let own = Self::run(&trained.training.model, &left_out, &job.reading, listener)?;
+            all.scans.extend(own.scans);
+            all.pairings.extend(own.pairings);
+            all.kinds = own.kinds;
+        }
+        Ok(all)
+    }
+
+    fn unchecked(&self) -> usize {
+        self.pairings.iter().map(|pairing| pairing.unchecked).sum()
+    }
+
+    /// For each kind: its number, its label, and its peaks from the highest down.
+    pub(crate) fn peaks(&self) -> impl Iterator<Item = (usize, &str, Scored)> {
+        self.kinds.iter().map(|(class, label)| {
+            let peaks = self.pairings.iter().flat_map(|pairing| &pairing.peaks);
+            let mut own: Vec<_> = peaks.filter(|(peak, _)| peak.class == *class).collect();
+            own.sort_by(|a, b| b.0.score.total_cmp(&a.0.score));
+            let marks = self.pairings.iter().flat_map(|pairing| &pairing.marks);
+            let signal_count = marks.filter(|mark| mark.class == *class).count();
+            // Peaks far below the last right one would swamp a histogram.
+            let needed = own.iter().rposition(|(_, is_right)| *is_right).map_or(0, |last| last + 1);
+            let kept = own.iter().take(needed.max(100 + 2 * signal_count));
+            let (scores, labels) = kept.map(|(peak, is_right)| (peak.score, *is_right)).unzip();
+            (*class, label.as_str(), Scored { scores, labels, signal_count })
+        })
+    }
+
+    fn curves(&self) -> Vec<Curve> {
+        self.peaks().map(|(.., peaks)| Curve::new(&peaks)).collect()
     }
 
     fn figures(&self, files: std::ops::Range<usize>, kinds: &[(usize, String)]) -> Figures {
@@ -149,7 +185,7 @@ impl RecordingEvaluation {
             |by: usize| each.iter().map(|both| both[by].f1()).sum::<f64>() / each.len() as f64;
         Figures {
             counts: each.iter().map(|both| both[0]).sum(),
-            f1: [0, 1].map(mean_f1),
+            f1: if self.can_be_wrong() { [0, 1].map(mean_f1) } else { [f64::NAN; 2] },
             errors: errors.map(median),
         }
     }
@@ -175,9 +211,20 @@ impl RecordingEvaluation {
         self.scans.iter().map(|scan| scan.scored_seconds).sum::<f64>() / 3600.0
     }
 
+    /// Whether any time is known to be background. If not, no detection could have been false.
+    fn can_be_wrong(&self) -> bool {
+        self.pairings.iter().any(|own| own.has_background)
+    }
+
     fn estimates(&self, counts: Confusion) -> [Estimate; 3] {
         let [recall, precision] = Estimate::of_events(counts);
-        [recall, precision, Estimate::hourly(counts.false_alarms, self.hours())]
+        // With some detections unchecked, the false ones would be undercounted.
+        let hours = if self.unchecked() == 0 { self.hours() } else { 0.0 };
+        [
+            recall,
+            precision.filter(self.can_be_wrong()),
+            Estimate::hourly(counts.false_alarms, hours),
+        ]
     }
 
     /// The results in words.
@@ -190,8 +237,17 @@ impl RecordingEvaluation {
         );
         let mut facts = vec![("events".into(), events)];
         facts.extend(self.estimates(counts).iter().filter_map(Estimate::fact));
-        if counts.signal_count() > 0 {
+        if counts.signal_count() > 0 && self.can_be_wrong() {
             facts.extend([("F1".into(), number(f1[0])), ("F1 by overlap".into(), number(f1[1]))]);
+            let curves = self.curves();
+            let areas: Vec<f64> = curves.iter().filter_map(Curve::average_precision).collect();
+            facts.push((
+                "average precision".into(),
+                number(sum(&areas) / areas.len().max(1) as f64),
+            ));
+            if let [only] = &curves[..] {
+                facts.extend(only.best_in_words().map(|best| ("best threshold".into(), best)));
+            }
         }
         let errors = ["onset error", "offset error"].into_iter().zip(errors);
         facts.extend(errors.filter_map(|(name, error)| {
@@ -232,9 +288,14 @@ impl RecordingEvaluation {
             }
         };
         let overall = self.overall();
+        let with_curve = |(kind, curve): (Value, Curve)| {
+            let curve = self.can_be_wrong().then(|| curve.summary()).into_iter().flatten();
+            Value::Object(object(kind).into_iter().chain(curve).collect())
+        };
         let parts = json!({
             "hours": self.hours(),
-            "kinds": self.by_kind().map(named("label")).collect::<Vec<_>>(),
+            "unchecked": self.unchecked(),
+            "kinds": self.by_kind().map(named("label")).zip(self.curves()).map(with_curve).collect::<Vec<_>>(),
             "files": self.by_file().map(named("file")).collect::<Vec<_>>(),
         });
         let estimates = self.estimates(overall.counts);

@@ -1,10 +1,13 @@
 //! How a model does on data with known answers.
 
+mod curve;
 mod events;
+mod pairing;
 mod windows;
 
 use sigdet_core::{Note, note};
 
+pub(crate) use curve::Curve;
 pub use events::RecordingEvaluation;
 pub use windows::{ScoredWindows, WindowEvaluation};
 

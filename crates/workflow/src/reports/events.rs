@@ -1,16 +1,18 @@
-//! Pages about events: a timeline, and spectrograms of the ones to look at first.
+//! Pages about events: a timeline, and pictures of the ones to look at first.
 
-use sigdet_core::{Event, Source, Span, Unmonitored};
+use sigdet_core::{Event, Span, Unmonitored};
 use sigdet_pipeline::{Class, Model};
-use sigdet_report::{Axis, Chart, Heatmap, Page, number};
+use sigdet_report::{Axis, Chart, Page, number};
 
+use super::figures::with_peaks;
+use super::gallery::{Gallery, PICTURES, Picture};
 use super::{noted, with_model};
-use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, Signal, picture};
+use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, Signal};
 
-const GALLERY: usize = 8;
 const LISTED_FILES: usize = 500;
-/// In samples.
-const LONGEST_PICTURE: u64 = 1 << 20;
+
+/// An event to draw: its scan, its span and kind, and a remark.
+type Pictured<'a> = (&'a ChannelScan, (Span, usize), String);
 
 /// What a scan found.
 pub fn scan(
@@ -36,18 +38,18 @@ pub fn scan(
     });
 
     events.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-    let (strongest, rest) = events.split_at(events.len().div_ceil(2).min(GALLERY));
+    let (strongest, rest) = events.split_at(events.len().div_ceil(2).min(PICTURES));
     page = with_gallery(
         page,
         "Strongest events",
-        strongest.iter().copied().map(|found| titled(model, found)),
+        strongest.iter().copied().map(titled),
         model,
         reading,
     );
     page = with_gallery(
         page,
         "Most doubtful events",
-        rest.iter().rev().copied().map(|found| titled(model, found)),
+        rest.iter().rev().copied().map(titled),
         model,
         reading,
     );
@@ -65,6 +67,12 @@ pub fn recording_evaluation(
     let mut page = noted("sigdet evaluation", notes).facts(evaluation.facts());
     for mut rows in evaluation.tables() {
         page = page.table(rows.remove(0), rows.into_iter().take(LISTED_FILES));
+    }
+    for (class, label, peaks) in evaluation.peaks() {
+        if model.classes.len() > 1 {
+            page = page.heading(format!("Scores of {label}"));
+        }
+        page = with_peaks(page, &peaks, model.classes[class].threshold);
     }
     let is_right = |scan: usize, event: usize| pairings[scan].by_midpoint[event].is_some();
     let missed: Vec<_> = pairings.iter().map(|pairing| pairing.missed()).collect();
@@ -88,13 +96,12 @@ pub fn recording_evaluation(
     page = with_gallery(
         page,
         "Strongest false alarms",
-        false_alarms.into_iter().map(|found| titled(model, found)),
+        false_alarms.into_iter().map(titled),
         model,
         reading,
     );
     let missed = scans.iter().zip(&missed).flat_map(|(scan, marks)| {
-        let title = |class: usize| format!("missed {}", model.classes[class].label).trim().into();
-        marks.iter().map(move |mark| (scan, mark.span, title(mark.class)))
+        marks.iter().map(move |mark| (scan, (mark.span, mark.class), "missed".into()))
     });
     page = with_gallery(page, "First misses", missed, model, reading);
     Ok(with_model(with_files(page, scans), model).to_html()?)
@@ -162,60 +169,23 @@ fn with_files(page: Page, scans: &[ChannelScan]) -> Page {
     }
 }
 
-fn titled<'a>(
-    model: &Model,
-    (scan, event): (&'a ChannelScan, &Event),
-) -> (&'a ChannelScan, Span, String) {
-    (
-        scan,
-        event.span,
-        format!("{} score {}", model.classes[event.class].label, number(event.score)).trim().into(),
-    )
+fn titled<'a>((scan, event): (&'a ChannelScan, &Event)) -> Pictured<'a> {
+    (scan, (event.span, event.class), format!("score {}", number(event.score)))
 }
 
-/// Draws the first few spans. A stream cannot be read again, so it has no pictures.
+/// Draws the first few events. A stream cannot be read again, so it has no pictures.
 fn with_gallery<'a>(
     page: Page,
-    heading: &str,
-    spans: impl Iterator<Item = (&'a ChannelScan, Span, String)>,
+    heading: &'static str,
+    events: impl Iterator<Item = Pictured<'a>>,
     model: &Model,
     reading: &Reading,
 ) -> Page {
-    let draw = |(scan, span, title): (&ChannelScan, Span, String)| {
-        let caption =
-            format!("{}, channel {}, at {:.3} s", scan.path.display(), scan.channel, span.start);
-        Some((title, caption, spectrogram(model, scan, span, reading).ok()?))
+    let draw = |(scan, event, remark): Pictured<'a>| {
+        let signal = Signal::File(scan.path.clone());
+        let sets = signal.open(reading, Some(model), &Unmonitored).ok()?;
+        let channels = sets.iter().find(|set| set.label == scan.channel)?;
+        Picture::draw(model, &scan.path, channels, event, &remark).ok()
     };
-    let figures: Vec<_> = spans.take(GALLERY).filter_map(draw).collect();
-    let page = if figures.is_empty() { page } else { page.heading(heading) };
-    figures
-        .into_iter()
-        .fold(page, |page, (title, caption, picture)| page.figure(title, caption, picture))
-}
-
-/// A span and its surroundings in the first channel, as the detector sees them.
-fn spectrogram(
-    model: &Model,
-    scan: &ChannelScan,
-    span: Span,
-    reading: &Reading,
-) -> Result<Heatmap, Error> {
-    let signal = Signal::File(scan.path.clone());
-    let mut sets = signal.open(reading, Some(model), &Unmonitored)?;
-    let channels =
-        sets.swap_remove(sets.iter().position(|set| set.label == scan.channel).unwrap_or(0));
-    let prepared = model.front_end.prepare(channels.source.field(), channels.rate)?;
-    let samples = prepared.process(&*channels.source)?;
-    let length = (span.duration() * prepared.rate()).max(model.front_end.window as f64);
-    let reach = ((1.5 * length) as u64).clamp(32, LONGEST_PICTURE / 2);
-    let middle = ((span.midpoint() * prepared.rate()) as u64).min(samples.sample_count());
-    let shown = middle.saturating_sub(reach)..samples.sample_count().min(middle + reach);
-    let mut values =
-        vec![0.0; (shown.end - shown.start) as usize * samples.field().values_per_sample()];
-    samples.read(0, shown.start, &mut values)?;
-    values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
-    let centre = model.front_end.band.map_or(0.0, |band| band.centre);
-    let picture =
-        picture::thumbnail(&values, samples.field(), shown.start, prepared.rate(), centre)?;
-    Ok(picture.span(span.start, span.end))
+    Gallery::new(heading, events.take(PICTURES).filter_map(draw).collect()).add_to(page)
 }

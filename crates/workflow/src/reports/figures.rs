@@ -5,6 +5,7 @@ use sigdet_stats::{Confusion, Roc};
 use sigdet_train::{Reference, Scored, WignerSearch, WignerSelection};
 
 use crate::Error;
+use crate::evaluate::Curve;
 use crate::picture::axes;
 
 /// Adds the ROC, if both classes occur, and the histograms of the scores.
@@ -40,19 +41,25 @@ pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], thres
 ///
 /// There is no ROC, since a scan has no number of windows to take a false-alarm rate from.
 pub(super) fn with_peaks(page: Page, peaks: &Scored, threshold: f64) -> Page {
-    let Scored { scores, labels, signal_count } = peaks;
+    let Scored { scores, labels, .. } = peaks;
     if scores.is_empty() {
         return page;
-    } else if !labels.contains(&false) {
-        return with_histograms(page, scores, labels, ["", "at marks"], threshold);
+    } else if !(labels.contains(&false) && labels.contains(&true)) {
+        return with_histograms(
+            page,
+            scores,
+            labels,
+            ["highest other peaks", "at marks"],
+            threshold,
+        );
     }
-    let (mut hits, mut curve) = (0.0, Vec::new());
-    for (above, &is_right) in labels.iter().enumerate() {
-        hits += f64::from(is_right);
-        curve.push((hits / *signal_count as f64, hits / (above + 1) as f64));
-    }
-    let passing = scores.partition_point(|&score| score > threshold);
-    let at_threshold = Vec::from_iter(curve[..passing].last().copied());
+    let curve: Vec<_> =
+        Curve::new(peaks).0.iter().map(|point| (point.recall, point.precision)).collect();
+    let counts = Confusion::at(scores, labels, threshold);
+    let [hits, marks] = [counts.detections, peaks.signal_count].map(|count| count as f64);
+    let at_threshold = Vec::from_iter(
+        (hits > 0.0).then(|| (hits / marks, hits / (hits + counts.false_alarms as f64))),
+    );
     let [recall, precision] =
         ["recall", "precision"].map(|name| Axis::linear(name).range(0.0, 1.02));
     let chart = Chart::new(recall, precision).line("", curve).points("threshold", at_threshold);

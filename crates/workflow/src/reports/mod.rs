@@ -2,14 +2,15 @@
 
 mod events;
 mod figures;
+mod gallery;
 
 use sigdet_pipeline::Model;
 use sigdet_report::Page;
-use sigdet_train::Training;
 
-use crate::{Error, WindowEvaluation, held_out_facts, model_facts, standings_table};
+use crate::{Error, Trained, WindowEvaluation, held_out_facts, model_facts, standings_table};
 pub use events::{recording_evaluation, scan};
 pub use figures::{error_against_cells, reference};
+pub(crate) use gallery::Gallery;
 
 /// A model alone: what it is and what it promises.
 pub fn model(model: &Model) -> Result<String, Error> {
@@ -17,7 +18,10 @@ pub fn model(model: &Model) -> Result<String, Error> {
 }
 
 /// How a model was chosen, how it did on held-out data, and where it looks.
-pub fn training(training: &Training, notes: &[String]) -> Result<String, Error> {
+pub fn training(
+    Trained { training, galleries, .. }: &Trained,
+    notes: &[String],
+) -> Result<String, Error> {
     let model = &training.model;
     let mut page = with_model(noted("sigdet training", notes), model);
     if !training.standings.is_empty() {
@@ -46,6 +50,7 @@ pub fn training(training: &Training, notes: &[String]) -> Result<String, Error> 
             }
         };
     }
+    page = galleries.iter().fold(page, |page, gallery| gallery.add_to(page));
     let is_one_series = model.front_end.channels == 1 && model.classes.len() == 1;
     let Some(signal_windows) = training.signal_windows.as_ref().filter(|_| is_one_series) else {
         return Ok(page.to_html()?);

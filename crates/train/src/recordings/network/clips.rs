@@ -1,6 +1,6 @@
 //! The frames of each piece, with its marks on their grid.
 
-use sigdet_core::{Mark, Source, Span};
+use sigdet_core::{Mark, Source, Span, Spans};
 use sigdet_network::{Clip, Framing};
 use sigdet_scan::FrontEnd;
 
@@ -35,7 +35,7 @@ impl Grid {
         time * self.frames_per_second - self.first
     }
 
-    fn frames(&self, seconds: Span) -> Span {
+    pub(super) fn frames(&self, seconds: Span) -> Span {
         Span { start: self.frame(seconds.start), end: self.frame(seconds.end) }
     }
 
@@ -79,5 +79,11 @@ pub(super) fn clip(
         Some(Mark { span: grid.frames(span), class, band: None })
     };
     let marks = recording.marks.iter().filter_map(in_frames).collect();
-    Ok((grid, Clip { frames, marks }))
+    let unknown = corpus.unknown[piece.recording].meeting(piece.span);
+    let unknown = Spans(unknown.iter().map(|&span| grid.frames(span)).collect());
+    let given = corpus.given[piece.recording];
+    let vouched = given.spans(0..corpus.classes()).filter(|_| corpus.is_completed);
+    let vouched = vouched.chain(given.refuted.iter().copied()).filter(|&span| piece.holds(span));
+    let vouched = vouched.map(|span| grid.frame(span.midpoint())).collect();
+    Ok((grid, Clip { frames: frames.into(), marks, unknown, vouched }))
 }

@@ -2,6 +2,7 @@
 
 mod clips;
 mod early;
+pub(super) mod scouts;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -36,6 +37,27 @@ pub(super) fn affordable_seconds(geometry: &Geometry) -> f64 {
     MOST_FRAMES * frame * (2.0 * width(1) / width(geometry.channels)).min(1.0)
 }
 
+/// What networks learn from: the frames of each piece, and where those lie.
+struct Material {
+    front_end: FrontEnd,
+    design: Design,
+    clips: Vec<Clip>,
+    grids: Vec<Grid>,
+}
+
+impl Material {
+    fn read(corpus: &Corpus<'_>) -> Result<Self, Error> {
+        let (front_end, framing) = plan(corpus)?;
+        let numbers = class_numbers(corpus);
+        let read = |piece| clip(corpus, piece, &front_end, &framing, &numbers);
+        let clips: Vec<_> = corpus.pieces.par_iter().map(read).collect();
+        let (grids, mut clips): (Vec<Grid>, Vec<Clip>) =
+            clips.into_iter().collect::<Result<_, _>>()?;
+        let design = Design::new(framing, corpus.classes(), &mut clips)?;
+        Ok(Self { front_end, design, clips, grids })
+    }
+}
+
 /// Fits and judges the networks, if the options call for them.
 pub(super) fn trial<'a>(corpus: &'a Corpus<'a>) -> Result<Option<Trial<'a>>, Error> {
     let is_wanted = match corpus.options.method {
@@ -45,13 +67,7 @@ pub(super) fn trial<'a>(corpus: &'a Corpus<'a>) -> Result<Option<Trial<'a>>, Err
     if !is_wanted {
         return Ok(None);
     }
-    let (front_end, framing) = plan(corpus)?;
-    let numbers = class_numbers(corpus);
-    let clips =
-        corpus.pieces.par_iter().map(|piece| clip(corpus, piece, &front_end, &framing, &numbers));
-    let (grids, mut clips): (Vec<Grid>, Vec<Clip>) =
-        clips.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
-    let design = Design::new(framing, corpus.classes(), &mut clips)?;
+    let Material { front_end, design, clips, grids } = Material::read(corpus)?;
     early::check(corpus, &design, &clips, &grids)?;
 
     let mut networks = Vec::new();
@@ -70,7 +86,8 @@ pub(super) fn trial<'a>(corpus: &'a Corpus<'a>) -> Result<Option<Trial<'a>>, Err
     )?;
 
     let scan = |((piece, clip), grid): ((&Piece, &Clip), &Grid)| {
-        peaks(&design, &networks[piece.fold].0, clip, grid)
+        let peaks = peaks(&design, &networks[piece.fold].0, clip).into_iter();
+        peaks.map(|event| Event { span: grid.seconds(event.span), ..event }).collect()
     };
     let found: Vec<Vec<Event>> =
         corpus.pieces.par_iter().zip(&clips).zip(&grids).map(scan).collect();
@@ -125,7 +142,7 @@ fn teach(
 
 /// The band that the network looks at, the rate that holds it, and the length of a frame.
 fn plan(corpus: &Corpus<'_>) -> Result<(FrontEnd, Framing), Error> {
-    let Corpus { geometry, options, .. } = corpus;
+    let &Corpus { geometry, options, .. } = corpus;
     let &Geometry { field, channels, rate, .. } = geometry;
     let whole = Band { rate, centre: 0.0 }.edges(field);
     // What lies beside the events tells them from broader sounds.
@@ -160,12 +177,11 @@ fn plan(corpus: &Corpus<'_>) -> Result<(FrontEnd, Framing), Error> {
     ))
 }
 
-/// Every peak that one network finds in a clip, with times from the start of its recording.
-fn peaks(design: &Design, network: &Vec<f32>, clip: &Clip, grid: &Grid) -> Vec<Event> {
+/// Every peak that one network finds in a clip, with times in its frames.
+fn peaks(design: &Design, network: &Vec<f32>, clip: &Clip) -> Vec<Event> {
     let tracks =
         design.propose(std::slice::from_ref(network), &clip.frames, 0..clip.frames.count());
     let decoded =
         |(class, track): (usize, &Vec<_>)| decode(track, class, design.longest, f64::NEG_INFINITY);
-    let peaks = tracks.iter().enumerate().flat_map(decoded);
-    peaks.map(|(_, event)| Event { span: grid.seconds(event.span), ..event }).collect()
+    tracks.iter().enumerate().flat_map(decoded).map(|(_, event)| event).collect()
 }

@@ -27,7 +27,14 @@ pub(super) fn affordable_seconds(geometry: &Geometry, options: &Options) -> f64 
 
 /// Fits and judges each method of windows that the options call for.
 pub(super) fn trials<'a>(corpus: &'a Corpus<'a>) -> Result<Vec<Trial<'a>>, Error> {
-    let Some(front_end) = plan::front_end(&corpus.geometry, corpus.options)? else {
+    // Marks that networks inferred cannot show that another method is better.
+    if corpus.is_completed
+        && corpus.options.method == Method::Auto
+        && corpus.options.sigma.is_none()
+    {
+        return Ok(Vec::new());
+    }
+    let Some(front_end) = plan::front_end(corpus.geometry, corpus.options)? else {
         return Ok(Vec::new());
     };
     let trainer = Arc::new(Trainer::new(corpus, front_end, plan::levelled(corpus, &front_end)?)?);

@@ -5,7 +5,7 @@ use sigdet_pipeline::{Method, typical_level};
 use sigdet_scan::{Adaptation, Band, Equalising, FrontEnd};
 
 use crate::recordings::Corpus;
-use crate::recordings::annotated::background;
+use crate::recordings::annotated::unmarked;
 use crate::recordings::cutting::{cut, spread_places};
 use crate::recordings::geometry::Geometry;
 use crate::{Error, Options};
@@ -70,8 +70,8 @@ pub(super) fn levelled(corpus: &Corpus<'_>, front_end: &FrontEnd) -> Result<Opti
     let Some(signal) = options.signal.take_if(|_| front_end.equalising.is_some()) else {
         return Ok(options);
     };
-    let Geometry { rate, window, .. } = corpus.geometry;
-    let quiet = background(corpus.recordings, 1, window / 2.0);
+    let Geometry { rate, window, .. } = *corpus.geometry;
+    let quiet = unmarked(corpus.recordings, 1, window / 2.0);
     let places = spread_places(&quiet, LEVEL_WINDOWS, &mut Random::new(options.seed, 2));
     let noise = cut(corpus.recordings, &places, rate, front_end.window)?.concat();
     let parts = signal.shape().field.values_per_sample() as f64;

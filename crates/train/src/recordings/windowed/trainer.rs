@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use sigdet_core::{Event, Examples, Random, Span, Unmonitored, Windows};
+use sigdet_core::{Event, Examples, Random, Span, Spans, Unmonitored, Windows};
 use sigdet_numeric::{evenly, quantile};
 use sigdet_pipeline::{Engine, Sensitivity, typical_level};
 use sigdet_scan::{FrontEnd, Scanner, Sliding, Watch};
@@ -14,7 +14,6 @@ use crate::recordings::cutting::{Place, spread_places};
 use crate::recordings::geometry::Geometry;
 use crate::recordings::judge::{Judgement, Scale};
 use crate::recordings::pieces::Piece;
-use crate::recordings::spans::Spans;
 use crate::recordings::{Corpus, Learned, Trial};
 use crate::{Error, Options};
 
@@ -80,7 +79,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn sliding(&self, candidate: &dyn Candidate) -> Sliding {
-        let Geometry { closest, ref durations, .. } = self.corpus.geometry;
+        let Geometry { closest, ref durations, .. } = *self.corpus.geometry;
         let (hop, shortest) = (
             candidate.hop(self.front_end.window),
             durations.iter().copied().fold(f64::INFINITY, f64::min),
@@ -98,6 +97,7 @@ impl<'a> Trainer<'a> {
         let of_piece = |piece: &Piece| {
             let marks = self.corpus.recordings[piece.recording].spans(class..class + 1);
             let near = marks
+                .chain(self.corpus.unknown[piece.recording].meeting(piece.span).iter().copied())
                 .map(|span| span.widened(margin))
                 .filter(|span| span.shared(piece.span) >= 0.0);
             Spans(vec![piece.span])
@@ -107,7 +107,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn examples(&self, candidate: &dyn Candidate, class: usize) -> Result<Vec<Example>, Error> {
-        let Geometry { window, ref durations, .. } = self.corpus.geometry;
+        let Geometry { window, ref durations, .. } = *self.corpus.geometry;
         let mut random = Random::new(self.options.seed, 1);
         // Windows clear of every event are the best background. Dense events leave only partial
         // ones.

@@ -1,13 +1,33 @@
-use sigdet_core::Span;
-use sigdet_scan::Coverage;
+use crate::Span;
 
 /// A set of times: spans in order that do not overlap.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Spans(pub(super) Vec<Span>);
+pub struct Spans(pub Vec<Span>);
 
 impl Spans {
+    /// All of a recording of this duration.
+    pub fn whole(seconds: f64) -> Self {
+        Self(vec![Span { start: 0.0, end: seconds }])
+    }
+
+    /// Keeps what some spans cover, which may overlap and come in any order.
+    pub fn within(&self, cover: impl IntoIterator<Item = Span>) -> Self {
+        self.without(self.without(cover).0)
+    }
+
+    /// The seconds of a span that are in the set.
+    pub fn seconds_in(&self, span: Span) -> f64 {
+        self.meeting(span).iter().map(|own| own.shared(span)).sum()
+    }
+
+    /// Those of its spans that share some time with another.
+    pub fn meeting(&self, span: Span) -> &[Span] {
+        let later = &self.0[self.0.partition_point(|own| own.end <= span.start)..];
+        &later[..later.partition_point(|own| own.start < span.end)]
+    }
+
     /// Takes out the holes, which may overlap and come in any order.
-    pub(super) fn without(&self, holes: impl IntoIterator<Item = Span>) -> Self {
+    pub fn without(&self, holes: impl IntoIterator<Item = Span>) -> Self {
         let mut holes: Vec<Span> = holes.into_iter().collect();
         holes.sort_by(|a, b| a.start.total_cmp(&b.start));
         let (mut holes, mut covered_to, mut left) =
@@ -24,34 +44,29 @@ impl Spans {
     }
 
     /// [`Self::without`] for the sets of several recordings.
-    pub(super) fn each_without(sets: &[Self], holes: &[Self]) -> Vec<Self> {
+    pub fn each_without(sets: &[Self], holes: &[Self]) -> Vec<Self> {
         sets.iter().zip(holes).map(|(set, holes)| set.without(holes.0.iter().copied())).collect()
     }
 
-    /// The part that a scan scored.
-    pub(super) fn scored(&self, coverage: &Coverage) -> Self {
-        let Some(Span { start, end }) = coverage.extent else { return Self::default() };
-        let outside = [Span { start: f64::MIN, end: start }, Span { start: end, end: f64::MAX }];
-        self.without(coverage.skipped.iter().copied().chain(outside))
-    }
-
-    pub(super) fn contains(&self, time: f64) -> bool {
+    /// Whether a time is in the set.
+    pub fn contains(&self, time: f64) -> bool {
         self.0
             .get(self.0.partition_point(|span| span.end <= time))
             .is_some_and(|span| span.start <= time)
     }
 
-    pub(super) fn seconds(&self) -> f64 {
+    /// The time in the set.
+    pub fn seconds(&self) -> f64 {
         self.0.iter().map(|span| span.duration()).sum()
     }
 
     /// The seconds in the sets of several recordings.
-    pub(super) fn total(sets: &[Self]) -> f64 {
+    pub fn total(sets: &[Self]) -> f64 {
         sets.iter().map(Self::seconds).sum()
     }
 
     /// For each time, the seconds of the set that come before it.
-    pub(super) fn seconds_before(&self, times: &[f64]) -> Vec<f64> {
+    pub fn seconds_before(&self, times: &[f64]) -> Vec<f64> {
         let mut earlier = vec![0.0];
         self.0.iter().for_each(|span| earlier.push(earlier[earlier.len() - 1] + span.duration()));
         let before = |&time: &f64| {
@@ -62,7 +77,7 @@ impl Spans {
     }
 
     /// Times `step` seconds apart within the set, starting `first` seconds into it.
-    pub(super) fn every(&self, step: f64, first: f64) -> Vec<f64> {
+    pub fn every(&self, step: f64, first: f64) -> Vec<f64> {
         let (mut times, mut ahead) = (Vec::new(), first);
         for span in &self.0 {
             while ahead < span.duration() {
@@ -89,6 +104,8 @@ mod tests {
         assert_eq!(left, spans(&[(1.0, 3.0), (7.0, 8.0), (9.0, 10.0)]));
         assert_eq!(left.every(1.25, 0.0), [1.0, 2.25, 7.5, 9.75]);
         assert_eq!(left.seconds_before(&[0.0, 2.0, 5.0, 9.5, 11.0]), [0.0, 1.0, 2.0, 3.5, 4.0]);
+        assert_eq!(left.within(spans(&[(7.5, 20.0), (2.0, 2.5)]).0).seconds(), 2.0);
+        assert_eq!(left.seconds_in(Span { start: 2.0, end: 7.5 }), 1.5);
         assert!(left.contains(7.5) && !left.contains(8.5));
     }
 }

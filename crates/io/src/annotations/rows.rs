@@ -4,7 +4,8 @@ use sigdet_core::{Note, Span, note};
 
 use crate::error::{Fault, Result, fault, quoted, refuse};
 use crate::limits;
-use crate::table::{Heading, Row, Table, is_numeric};
+use crate::table::{Heading, Row, Table, is_missing, is_numeric};
+use crate::write::defused;
 
 // Names of columns, the most telling first.
 const START: &[&str] = &[
@@ -62,17 +63,38 @@ const HIGH: &[&str] =
 const FILE: &[&str] =
     &["beginpath", "beginfile", "file", "filename", "path", "recording", "audiofile"];
 
+const VERDICTS: [(Verdict, &[&str]); 3] = [
+    (Verdict::Yes, &["yes", "y", "true", "t"]),
+    (Verdict::No, &["no", "n", "false", "f"]),
+    (Verdict::Unchecked, &["?", "unsure", "unchecked"]),
+];
+
+/// What a person made of a detection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It is an event of the kind that its label names.
+    Yes,
+    /// It is known not to be an event.
+    No,
+    /// It may be either.
+    Unchecked,
+}
+
 /// A mark as a table has it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct MarkRow<'a> {
+#[derive(Clone, Debug, PartialEq)]
+pub struct MarkRow {
     /// When it occurs.
-    pub(super) span: Span,
+    pub span: Span,
     /// Its lowest and highest frequency in hertz.
-    pub(super) band: Option<[f64; 2]>,
+    pub band: Option<[f64; 2]>,
     /// Its label. Empty if the table has no such column.
-    pub(super) kind: &'a str,
+    pub label: String,
     /// The recording that it is on. Empty if the table has no such column.
-    pub(super) file: &'a str,
+    pub file: String,
+    /// The score with which it was detected.
+    pub score: Option<f64>,
+    /// None if the table has no such column.
+    pub verdict: Option<Verdict>,
 }
 
 pub(super) fn is_header(cells: &[&str]) -> bool {
@@ -94,9 +116,12 @@ struct Columns {
     file: Option<usize>,
     /// Raven counts times across a sequence of files, and gives here the start within one.
     file_offset: Option<usize>,
+    score: Option<usize>,
+    verdict: Option<usize>,
 }
 
-pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<Note>) -> Result<Vec<MarkRow<'a>>> {
+/// The rows, and whether they name their recordings.
+pub(super) fn read(table: &Table, notes: &mut Vec<Note>) -> Result<(Vec<MarkRow>, bool)> {
     let columns =
         if table.headings.is_some() { by_name(table, notes)? } else { by_position(table)? };
     if let Some(row) =
@@ -119,15 +144,36 @@ pub(super) fn read<'a>(table: &'a Table, notes: &mut Vec<Note>) -> Result<Vec<Ma
         if table.headings.is_some() && row.cells.len() > table.width {
             return Err(table.ragged(row.cells[0], row.cells.len()));
         }
-        let text = |column: Option<usize>| column.map_or("", |column| row.cell(column));
+        let text = |column: Option<usize>| plain(column.map_or("", |column| row.cell(column)));
         marks.push(MarkRow {
             span: span(table, &row, &columns)?,
             band: columns.band.and_then(|limits| band(table, &row, limits)),
-            kind: text(columns.kind),
+            label: text(columns.kind),
             file: text(columns.file),
+            score: columns.score.and_then(|column| table.decimal.real(row.cell(column))),
+            verdict: columns.verdict.map(|column| verdict(table, &row, column)).transpose()?,
         });
     }
-    Ok(marks)
+    Ok((marks, columns.file.is_some()))
+}
+
+/// A cell's text, without the guard that keeps a spreadsheet from running it.
+fn plain(cell: &str) -> String {
+    let guarded = cell.strip_prefix('\'').filter(|text| defused(text) == cell);
+    guarded.unwrap_or(cell).replace("\"\"", "\"")
+}
+
+fn verdict(table: &Table, row: &Row, column: usize) -> Result<Verdict> {
+    let cell = row.cell(column);
+    let is_named = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+    match (VERDICTS.iter().find(|(_, words)| is_named(words)), table.decimal.real(cell)) {
+        (Some(&(verdict, _)), _) => Ok(verdict),
+        _ if is_missing(cell) => Ok(Verdict::Unchecked),
+        (_, Some(1.0)) => Ok(Verdict::Yes),
+        (_, Some(0.0)) => Ok(Verdict::No),
+        _ => Err(fault!("{} is not a verdict; write yes or no, or leave it empty", quoted(cell))
+            .at(table.place(row.cells[0], Some(column)))),
+    }
 }
 
 /// Audacity may write such a line below a label.
@@ -157,8 +203,11 @@ fn by_name(table: &Table, notes: &mut Vec<Note>) -> Result<Columns> {
         kind: table.find(KIND)?,
         file: table.find(FILE)?,
         file_offset: table.find(&["fileoffset"])?,
+        score: table.find(&["score"]).ok().flatten(),
+        verdict: table.find(&["verdict"])?,
     };
-    let is_known = |heading: &Heading| heading.is(FILE) || heading.is(&["view", "channel"]);
+    let is_known =
+        |heading: &Heading| heading.is(FILE) || heading.is(&["view", "channel", "verdict"]);
     let mut others = table.data_columns();
     others.retain(|&column| column != start && !table.heading(column).is_some_and(is_known));
     if let (None, &[only]) = (columns.kind, &table.word_columns(&others)[..]) {

@@ -1,0 +1,285 @@
+//! A person's marks and verdicts, and the changes that can be taken back.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+
+use sigdet_core::note;
+use sigdet_io::{MarkRow, MarkTable, Verdict, is_same_label};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::folder::{Folder, Settings};
+use super::{Purpose, Reviewed};
+use crate::clips::UNLABELLED;
+use crate::notes::pass_on;
+use crate::{Error, Listener, Marks, Recordings, Signal};
+
+/// One of the tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Book {
+    Marks,
+    Verdicts,
+    /// The verdicts on a random sample.
+    Sample,
+}
+
+impl Book {
+    pub(super) const ALL: [Self; 3] = [Self::Marks, Self::Verdicts, Self::Sample];
+
+    pub(super) fn of(purpose: Purpose) -> Self {
+        match purpose {
+            Purpose::Teach => Self::Verdicts,
+            Purpose::Measure => Self::Sample,
+        }
+    }
+
+    fn file(self) -> &'static str {
+        match self {
+            Self::Marks => "marks.csv",
+            Self::Verdicts => "verdicts.csv",
+            Self::Sample => "sample.csv",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub(super) book: Book,
+    /// None for a recording that was not given this time. Its rows are kept as they are.
+    pub(super) recording: Option<usize>,
+    pub(super) row: MarkRow,
+    /// The number of changes when it was last changed.
+    pub(super) stamp: u64,
+}
+
+impl Entry {
+    pub(super) fn new(book: Book, recording: usize, row: MarkRow) -> Self {
+        Self { book, recording: Some(recording), row, stamp: 0 }
+    }
+
+    /// Whether it says that there is an event.
+    pub(super) fn is_event(&self) -> bool {
+        matches!(self.row.verdict, None | Some(Verdict::Yes))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    entries: BTreeMap<u64, Entry>,
+    /// Each change's id, and what was there before.
+    history: Vec<(u64, Option<Entry>)>,
+    changes: u64,
+}
+
+impl Ledger {
+    pub(super) fn read(
+        folder: &Folder,
+        recordings: &[Reviewed],
+        listener: &dyn Listener,
+    ) -> Result<Self, Error> {
+        let mut ledger = Self::default();
+        for book in Book::ALL.into_iter().filter(|book| folder.path.join(book.file()).exists()) {
+            let table = MarkTable::read(&folder.path.join(book.file()))?;
+            let names: BTreeSet<&str> = table.rows.iter().map(|row| row.file.as_str()).collect();
+            let owners: BTreeMap<&str, _> =
+                names.into_iter().map(|name| (name, owner(name, recordings))).collect();
+            for row in &table.rows {
+                let recording = owners[row.file.as_str()];
+                let file = recording.map_or(&row.file, |place| &recordings[place].name).clone();
+                ledger.add(Entry {
+                    book,
+                    recording,
+                    row: MarkRow { file, ..row.clone() },
+                    stamp: 0,
+                });
+            }
+        }
+        if let count @ 1.. = ledger.entries.values().filter(|own| own.recording.is_none()).count() {
+            let note =
+                note!("{count} of its rows are on other recordings, and are kept but not used");
+            listener.note(Some(&folder.path), note);
+        }
+        Ok(ledger)
+    }
+
+    /// Copies in the rows that it has never had, and returns the labels of their events. Unchecked
+    /// detections say nothing, so they are left out.
+    pub(super) fn import(
+        &mut self,
+        given: &Recordings<'_>,
+        recordings: &[Reviewed],
+        folder: &Folder,
+        settings: &mut Settings,
+        listener: &dyn Listener,
+    ) -> Result<BTreeSet<String>, Error> {
+        let (mut known, mut labels) =
+            (HashSet::<u64>::from_iter(settings.imported.clone()), BTreeSet::new());
+        let unlabelled = settings.wanted.first().map_or(UNLABELLED, String::as_str).to_owned();
+        for (place, ((_, marks), recording)) in given.0.iter().zip(recordings).enumerate() {
+            for table in marks.tables().iter().filter(|table| !folder.holds(&table.path)) {
+                let table = table.clone().on(Some(&recording.path))?;
+                pass_on(&table.notes, &table.path, listener);
+                for row in
+                    table.rows.into_iter().filter(|row| row.verdict != Some(Verdict::Unchecked))
+                {
+                    let name = recording.path.file_name().unwrap_or_default().to_string_lossy();
+                    let sample_count = recording.channels.source.sample_count();
+                    let (span, verdict) =
+                        ([row.span.start, row.span.end], row.verdict == Some(Verdict::No));
+                    let hash = xxh3_64(
+                        serde_json::json!([name, sample_count, span, row.label, verdict])
+                            .to_string()
+                            .as_bytes(),
+                    );
+                    if known.insert(hash) {
+                        let label =
+                            if row.label.is_empty() { unlabelled.clone() } else { row.label };
+                        let book = if row.verdict.is_some() { Book::Verdicts } else { Book::Marks };
+                        let entry = Entry::new(
+                            book,
+                            place,
+                            MarkRow { label, file: recording.name.clone(), ..row },
+                        );
+                        labels.extend(entry.is_event().then(|| entry.row.label.clone()));
+                        settings.imported.push(hash);
+                        self.add(entry);
+                    }
+                }
+            }
+        }
+        Ok(labels)
+    }
+
+    fn add(&mut self, entry: Entry) {
+        self.changes += 1;
+        self.entries.insert(self.changes, entry);
+    }
+
+    /// Adds, replaces or removes an entry. It gives the id, and the entry as it is or last was.
+    pub(super) fn put(
+        &mut self,
+        id: Option<u64>,
+        entry: Option<Entry>,
+        folder: &Folder,
+    ) -> Result<(u64, Entry), Error> {
+        let is_gone = id.is_some_and(|id| !self.entries.contains_key(&id));
+        let shown = entry.clone().or_else(|| self.entries.get(&id?).cloned()).filter(|_| !is_gone);
+        let shown = shown.ok_or(Error::Refused("that mark is no longer there".into()))?;
+        let id = id.unwrap_or(self.changes + 1);
+        let before = self.replace(id, entry, folder)?;
+        self.history.push((id, before));
+        Ok((id, shown))
+    }
+
+    /// Gives the entry as it is again, or else as it was, if there was a change to take back.
+    pub(super) fn undo(&mut self, folder: &Folder) -> Result<Option<(u64, Entry)>, Error> {
+        let Some((id, earlier)) = self.history.last().cloned() else { return Ok(None) };
+        let undone = self.replace(id, earlier.clone(), folder)?;
+        self.history.pop();
+        Ok(earlier.or(undone).map(|entry| (id, entry)))
+    }
+
+    /// What cannot be saved does not happen.
+    fn replace(
+        &mut self,
+        id: u64,
+        entry: Option<Entry>,
+        folder: &Folder,
+    ) -> Result<Option<Entry>, Error> {
+        self.changes += 1;
+        let (entry, before) =
+            (entry.map(|own| Entry { stamp: self.changes, ..own }), self.entries.remove(&id));
+        let mut books: Vec<Book> = entry.iter().chain(&before).map(|own| own.book).collect();
+        books.dedup();
+        self.entries.extend(entry.map(|entry| (id, entry)));
+        if let Err(error) = books.into_iter().try_for_each(|book| self.save(book, folder)) {
+            self.entries.remove(&id);
+            self.entries.extend(before.map(|entry| (id, entry)));
+            return Err(error);
+        }
+        Ok(before)
+    }
+
+    pub(super) fn save(&self, book: Book, folder: &Folder) -> Result<(), Error> {
+        let mut rows: Vec<&MarkRow> =
+            self.entries.values().filter(|own| own.book == book).map(|own| &own.row).collect();
+        rows.sort_by(|a, b| a.file.cmp(&b.file).then(a.span.start.total_cmp(&b.span.start)));
+        folder.save_rows(book.file(), rows, book != Book::Marks)
+    }
+
+    /// Those on the recordings at hand, each with its id and the place of its recording.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (u64, usize, &Entry)> {
+        self.entries.iter().filter_map(|(&id, entry)| Some((id, entry.recording?, entry)))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub(super) fn can_undo(&self) -> bool {
+        !self.history.is_empty()
+    }
+
+    pub(super) fn count(&self, book: Book) -> usize {
+        self.entries().filter(|(.., entry)| entry.book == book).count()
+    }
+
+    pub(super) fn verdict_book(&self, id: u64) -> Option<Book> {
+        self.entries.get(&id).map(|entry| entry.book).filter(|&book| book != Book::Marks)
+    }
+
+    pub(super) fn has_label(&self, label: &str) -> bool {
+        self.entries().any(|(.., entry)| is_same_label(&entry.row.label, label))
+    }
+
+    /// The events of a kind that training would get.
+    pub(super) fn examples_of(&self, label: &str) -> usize {
+        let taught = self.entries().filter(|(.., own)| own.book != Book::Sample && own.is_event());
+        taught.filter(|(.., own)| is_same_label(&own.row.label, label)).count()
+    }
+
+    /// The stamp of the latest entry that a model trained now would see.
+    pub(super) fn taught(&self) -> u64 {
+        self.changes
+    }
+
+    /// The recordings with their tables. Of the sample, training learns only where not to assume.
+    pub(super) fn for_training(&self, recordings: &[Reviewed]) -> Recordings<'static> {
+        let table = |book: Book| MarkTable { path: book.file().into(), ..MarkTable::default() };
+        let mut tables = vec![Book::ALL.map(table); recordings.len()];
+        for (_, recording, Entry { book, row, .. }) in self.entries() {
+            let verdict =
+                if *book == Book::Sample { Some(Verdict::Unchecked) } else { row.verdict };
+            tables[recording][*book as usize].rows.push(MarkRow {
+                verdict,
+                file: String::new(),
+                ..row.clone()
+            });
+        }
+        let annotated = |(recording, mut tables): (&Reviewed, [MarkTable; 3])| {
+            tables
+                .iter_mut()
+                .for_each(|own| own.rows.sort_by(|a, b| a.span.start.total_cmp(&b.span.start)));
+            let is_plain_noise = recording.is_noise
+                && !tables
+                    .iter()
+                    .flat_map(|own| &own.rows)
+                    .any(|row| row.verdict != Some(Verdict::No));
+            (
+                Signal::File(recording.path.clone()),
+                if is_plain_noise { Marks::None } else { Marks::Tables(tables.into()) },
+            )
+        };
+        Recordings(recordings.iter().zip(tables).map(annotated).collect())
+    }
+}
+
+/// The recording that a name means. If that file is gone, it has moved to the one of its name.
+fn owner(name: &str, recordings: &[Reviewed]) -> Option<usize> {
+    let exact = recordings.iter().position(|own| own.name == name);
+    let file = name.rsplit(['/', '\\']).next();
+    let mut namesakes = (0..recordings.len())
+        .filter(|&own| recordings[own].path.file_name() == file.map(AsRef::as_ref));
+    exact.or_else(|| {
+        namesakes.next().filter(|_| namesakes.next().is_none() && !Path::new(name).exists())
+    })
+}

@@ -1,0 +1,304 @@
+//! Marking, training and checking in a loop. All that a person decides is kept in one folder.
+//!
+//! Any thread may call a [`Review`]. Training and scanning do not hold up its other work.
+
+mod folder;
+mod found;
+mod ledger;
+mod media;
+mod status;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+use sigdet_core::{Span, note};
+use sigdet_io::{MarkRow, Marked, Verdict, number_label};
+use sigdet_pipeline::Model;
+use sigdet_train::{LEAST_EVENTS, Scored};
+
+use crate::error::About;
+use crate::{
+    Channels, Error, Listener, Marks, Reading, Recordings, Signal, Threshold, TrainingJob,
+    with_thresholds,
+};
+use folder::{Folder, Settings};
+use found::Found;
+use ledger::{Book, Entry, Ledger};
+pub use media::Window;
+pub use status::Item;
+
+/// The letters in a label.
+const LONGEST_LABEL: usize = 100;
+
+/// Why a detection is put to a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    /// Its verdict would teach the next model most.
+    Teach,
+    /// It was drawn at random, to measure the list. Its verdict is never trained on.
+    Measure,
+}
+
+/// One thing that a person decides. Times are in seconds, and frequencies in hertz.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "edit", rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the text of each variant explains its fields")]
+pub enum Edit {
+    /// Draws a mark, or changes the one with this `id`.
+    Mark {
+        id: Option<u64>,
+        recording: usize,
+        span: [f64; 2],
+        band: Option<[f64; 2]>,
+        label: String,
+    },
+    /// Takes away a mark or a verdict.
+    Remove { id: u64 },
+    /// Says whether a detection is an event of some kind, or that it is unclear. It takes the place
+    /// of the verdict with this `id`.
+    Verdict {
+        id: Option<u64>,
+        purpose: Purpose,
+        recording: usize,
+        span: [f64; 2],
+        score: Option<f64>,
+        label: String,
+        is_event: Option<bool>,
+    },
+    /// Takes back the last of those.
+    Undo,
+    /// Sets the threshold of a kind, by its number in the model.
+    Threshold { class: usize, value: f64 },
+    /// Says which events are marked, as `--marked` does.
+    Marked { marked: String },
+    /// Says whether a kind is to be found.
+    Wanted { label: String, is_wanted: bool },
+}
+
+/// A recording that is under review.
+struct Reviewed {
+    /// As it was given.
+    path: PathBuf,
+    /// As the tables name it, which holds from any working folder.
+    name: String,
+    channels: Channels<'static>,
+    /// Whether it was given as background alone.
+    is_noise: bool,
+}
+
+/// The loop on some recordings.
+pub struct Review {
+    recordings: Vec<Reviewed>,
+    job: TrainingJob,
+    folder: Folder,
+    state: Mutex<State>,
+}
+
+struct State {
+    ledger: Ledger,
+    settings: Settings,
+    found: Option<Found>,
+}
+
+impl Review {
+    /// Opens a folder, or starts one. Tables that it has not had before are copied into it.
+    ///
+    /// `marked` replaces what the folder remembers. The model's channels are those that are read.
+    pub fn open(
+        folder: &Path,
+        recordings: &Recordings<'static>,
+        mut job: TrainingJob,
+        (marked, model): (Option<Marked>, Option<&Model>),
+        listener: &dyn Listener,
+    ) -> Result<Self, Error> {
+        if let Some(model) = model.filter(|_| job.reading.channels.is_empty()) {
+            job.reading.channels.clone_from(&model.input.channels);
+        }
+        job.reading.iq |= model.is_some_and(|model| model.input.iq);
+        let open = |(signal, marks): &(Signal<'_>, Marks)| {
+            let path = signal.file().ok_or(Error::Refused("only files can be reviewed".into()))?;
+            let channels = job.reading.all_channels(path, listener)?;
+            let name = path.canonicalize().about(path)?.to_string_lossy().into();
+            Ok(Reviewed {
+                path: path.into(),
+                name,
+                channels,
+                is_noise: matches!(marks, Marks::None),
+            })
+        };
+        let reviewed: Vec<Reviewed> =
+            recordings.0.iter().map(open).collect::<Result<_, Error>>()?;
+        let (folder, mut settings) = Folder::open(folder)?;
+        let mut ledger = Ledger::read(&folder, &reviewed, listener)?;
+        let labels = Some(job.reading.labels.clone()).filter(|labels| !labels.is_empty());
+        let labels = labels.or(model.map(Model::labels).filter(|labels| !labels.is_empty()));
+        settings.wanted = labels.clone().unwrap_or(settings.wanted);
+
+        let is_new = ledger.is_empty();
+        let imported = ledger.import(recordings, &reviewed, &folder, &mut settings, listener)?;
+        if labels.is_none() {
+            imported.iter().for_each(|label| _ = number_label(&mut settings.wanted, label));
+        }
+        // A table of verdicts may leave out events that nobody checked.
+        let are_marks = !imported.is_empty() && ledger.count(Book::Verdicts) == 0;
+        let usual = (is_new && are_marks).then_some(Marked::All);
+        settings.marked = marked.or(usual).map_or(settings.marked, |marked| marked.to_string());
+        Book::ALL.iter().try_for_each(|&book| ledger.save(book, &folder))?;
+        folder.save_settings(&settings)?;
+        let state = Mutex::new(State { ledger, settings, found: None });
+        Ok(Self { recordings: reviewed, job, folder, state })
+    }
+
+    /// The model that an earlier review left in a folder, if any.
+    pub fn saved_model(folder: &Path) -> Result<Option<Model>, Error> {
+        let path = folder.join(folder::MODEL);
+        path.exists().then(|| crate::load_model(&path)).transpose()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn recording(&self, place: usize) -> Result<&Reviewed, Error> {
+        self.recordings
+            .get(place)
+            .ok_or_else(|| Error::Refused(format!("there is no recording {place}")))
+    }
+
+    /// Makes a change, and saves it before it returns. It gives the row that was changed, if any.
+    pub fn edit(&self, edit: Edit) -> Result<Option<Item>, Error> {
+        let mut guard = self.state();
+        let State { ledger, settings, found } = &mut *guard;
+        let changed = match edit {
+            Edit::Mark { id, recording, span, band, label } => {
+                let row = MarkRow {
+                    band: band.filter(|[low, high]| low < high),
+                    ..self.row(recording, span, &label)?
+                };
+                if !ledger.has_label(&row.label) {
+                    number_label(&mut settings.wanted, &row.label);
+                }
+                Some(ledger.put(id, Some(Entry::new(Book::Marks, recording, row)), &self.folder)?)
+            }
+            Edit::Verdict { id, purpose, recording, span, score, label, is_event } => {
+                let verdict = is_event
+                    .map_or(Verdict::Unchecked, |yes| if yes { Verdict::Yes } else { Verdict::No });
+                let row =
+                    MarkRow { score, verdict: Some(verdict), ..self.row(recording, span, &label)? };
+                // A verdict stays in its book, or correcting it would take it out of the sample.
+                let book = id.and_then(|id| ledger.verdict_book(id)).unwrap_or(Book::of(purpose));
+                Some(ledger.put(id, Some(Entry::new(book, recording, row)), &self.folder)?)
+            }
+            Edit::Remove { id } => Some(ledger.put(Some(id), None, &self.folder)?),
+            Edit::Undo => ledger.undo(&self.folder)?,
+            Edit::Threshold { class, value } => {
+                let found = found.as_mut().ok_or(Error::Refused("there is no model yet".into()))?;
+                let label = found.model.classes.get(class).map(|class| class.label.clone());
+                let label = Some(label.ok_or(Error::Refused(format!("there is no kind {class}")))?);
+                let unheard = &sigdet_core::Unmonitored;
+                let model =
+                    with_thresholds(found.model.clone(), &[Threshold { label, value }], unheard)?;
+                self.folder.save_model(&model)?;
+                found.model = model;
+                None
+            }
+            Edit::Marked { marked } => {
+                settings.marked = marked.parse::<Marked>().map_err(Error::Refused)?.to_string();
+                None
+            }
+            Edit::Wanted { label, is_wanted } => {
+                settings.wanted.retain(|own| *own != label);
+                settings.wanted.extend(is_wanted.then_some(label));
+                None
+            }
+        };
+        self.folder.save_settings(settings)?;
+        self.save_list(&mut guard)?;
+        Ok(changed.and_then(|(id, entry)| Item::of_entry(id, &entry)))
+    }
+
+    fn row(&self, recording: usize, [start, end]: [f64; 2], label: &str) -> Result<MarkRow, Error> {
+        let (Reviewed { name, channels, path, .. }, label) =
+            (self.recording(recording)?, label.trim());
+        let span = Span { start: start.max(0.0), end: end.min(channels.seconds()) };
+        if !(start <= end && span.start <= span.end) {
+            return Err(format!("{start} to {end} s is not a time in it")).about(path);
+        } else if !(1..=LONGEST_LABEL).contains(&label.chars().count())
+            || label.contains(char::is_control)
+        {
+            return Err(Error::Refused(format!(
+                "a label is one line of 1 to {LONGEST_LABEL} letters"
+            )));
+        }
+        Ok(MarkRow {
+            span,
+            band: None,
+            label: label.into(),
+            file: name.clone(),
+            score: None,
+            verdict: None,
+        })
+    }
+
+    /// Trains on the marks and the verdicts so far, saves the model, and scans with it.
+    pub fn train(&self, listener: &dyn Listener) -> Result<(), Error> {
+        let state = self.state();
+        let (mut labels, marked) = (state.settings.wanted.clone(), state.settings.marked());
+        let is_short = |label: &mut String| state.ledger.examples_of(label) < LEAST_EVENTS;
+        let short: Vec<String> = labels.extract_if(.., is_short).collect();
+        if labels.is_empty() {
+            return Err(Error::Refused(format!(
+                "mark at least {LEAST_EVENTS} events of a kind that is to be found"
+            )));
+        }
+        for label in short.iter().filter(|label| state.ledger.examples_of(label) > 0) {
+            listener
+                .note(None, note!("left out {label:?}, which has fewer than {LEAST_EVENTS} marks"));
+        }
+        let (recordings, taught) =
+            (state.ledger.for_training(&self.recordings), state.ledger.taught());
+        drop(state);
+
+        let reading = Reading { labels, marked, ..self.job.reading.clone() };
+        let training = TrainingJob { reading, ..self.job.clone() }
+            .on_recordings(&recordings, listener)?
+            .training;
+        self.adopt(training.model, &training.held_out, taught, true, listener)
+    }
+
+    /// Scans with a model that was trained elsewhere, or earlier.
+    pub fn scan(&self, model: Model, listener: &dyn Listener) -> Result<(), Error> {
+        // A model of this folder was taught the verdicts up to its training, which are not told apart.
+        let taught = self.state().ledger.taught();
+        self.adopt(model, &[], taught, false, listener)
+    }
+
+    fn adopt(
+        &self,
+        model: Model,
+        held_out: &[Scored],
+        taught: u64,
+        is_new: bool,
+        listener: &dyn Listener,
+    ) -> Result<(), Error> {
+        let found = Found::scan(self, model, held_out, taught, listener)?;
+        self.folder.save_model(&found.model)?;
+        let mut state = self.state();
+        state.found = Some(found);
+        self.save_list(&mut state)?;
+        if is_new {
+            let round = state.round();
+            state.settings.rounds.extend(round);
+        }
+        self.folder.save_settings(&state.settings)
+    }
+
+    /// Brings what is known of each detection up to date, and writes the list of events.
+    fn save_list(&self, State { ledger, settings, found }: &mut State) -> Result<(), Error> {
+        let Some(found) = found else { return Ok(()) };
+        found.answer(ledger, settings, &self.recordings);
+        self.folder.save_rows(folder::EVENTS, &found.list(ledger, settings, &self.recordings), true)
+    }
+}

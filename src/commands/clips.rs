@@ -1,0 +1,59 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::Map;
+use sigdet_workflow::{ClipsJob, Error, Reading};
+
+use crate::arguments::{RecordingOptions, VariableOption};
+use crate::printing::Printing;
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+#[command(
+    after_help = "Each kind gets a folder, and rows whose verdict is no go to `background`. \
+                        `sigdet train DIR` learns from such folders."
+)]
+pub(crate) struct Clips {
+    /// A table of events or marks
+    #[arg(value_name = "EVENTS")]
+    table: PathBuf,
+    /// Their recordings [default: those that the table names]
+    #[arg(value_name = "RECORDING")]
+    recordings: Vec<PathBuf>,
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The time to add on each side [default: none, or 0.5 for a point]
+    #[arg(long, value_name = "SECONDS", value_parser = margin)]
+    margin: Option<f64>,
+    /// Only this kind; repeat it for several
+    #[arg(long = "label", value_name = "TEXT")]
+    labels: Vec<String>,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
+    recording: RecordingOptions,
+    #[command(flatten)]
+    variable: VariableOption,
+}
+
+fn margin(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..1e9).contains(seconds))
+        .ok_or("expected zero or more seconds")
+}
+
+impl Clips {
+    pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
+        let Self { table, recordings, output: folder, margin, labels, .. } = self;
+        let reading = self.recording.reading(Reading { labels, ..self.variable.reading() });
+        let job = ClipsJob { table, recordings, folder, margin, reading };
+        let written = job.run(terminal)?;
+        let files = written.iter().map(|path| path.to_string_lossy()).collect();
+        let summary =
+            Map::from_iter([("clips".into(), written.len().into()), ("files".into(), files)]);
+        let text = format!("{} clips in {}\n", written.len(), job.folder.display());
+        self.printing.print(terminal, summary, &text)
+    }
+}

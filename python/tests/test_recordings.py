@@ -160,7 +160,9 @@ def test_a_checked_scan_is_a_table_of_events(scanner):
     checked = pd.DataFrame(scanner.scan(SAMPLES, rate=RATE))
     checked["verdict"] = pd.array([False, None] + [True] * (len(checked) - 2), "boolean")
     with pytest.warns(UserWarning, match="left out 1 detections"):
-        results = scanner.evaluate_recording(SAMPLES, [EVENTS[2:5], checked], rate=RATE, marked="some")
+        results = scanner.evaluate_recording(
+            SAMPLES, [EVENTS[2:5], checked], rate=RATE, marked="some"
+        )
     assert [results[key] for key in ("hits", "false_alarms", "misses")] == [len(checked) - 2, 1, 0]
 
 

@@ -75,7 +75,7 @@ fn a_checked_scan_goes_back_into_evaluate_train_and_clips() {
 #[test]
 fn a_clip_has_its_samples_and_stays_in_its_folder() {
     let desk = Desk::new();
-    let ramp: String = (0..100).map(|sample| format!("{sample},{}\n", -sample)).collect();
+    let ramp: String = (0..100).map(|sample| format!("{},{}\n", sample % 7, -sample)).collect();
     desk.write("two.csv", ramp);
     desk.write("marks.csv", "start,end,label\n1,2,../../up\n1,2,../../UP\n50,60,late\n");
     let files = desk.json("clips marks.csv two.csv --rate 10 --margin 0.1 -o out")["files"].clone();

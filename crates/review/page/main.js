@@ -56,6 +56,7 @@ function show() {
   byId("remove").hidden = (item?.id ?? null) === null;
   byId("stop").hidden = !purpose;
   for (const own of ["teach", "measure"]) byId(own).ariaPressed = purpose === own;
+  if (purpose === "measure") byId("list").scrollIntoView({ block: "nearest" });
   document.body.ariaBusy = unfinished > 0;
   view.draw();
 }

@@ -40,7 +40,11 @@ export function showStatus(status, change) {
   byId("labels").replaceChildren(...status.labels.map(({ label }) => new Option(label)));
   byId("marked").value = status.marked;
   byId("undo").disabled = !status.can_undo;
-  const round = (own) => [own.marks, own.verdicts, own.detections, `≈${percent(own.precision)}`, `≈${percent(own.recall)}`];
+  const isGuess = (verdicts) => verdicts === 0 && status.marked !== "all";
+  const round = ({ marks, verdicts, detections, precision, recall }) => {
+    const figures = [precision, recall].map((share) => (isGuess(verdicts) ? "?" : `≈${percent(share)}`));
+    return [marks, verdicts, detections, ...figures];
+  };
   fillTable("rounds", status.rounds.slice(-SHOWN_ROUNDS).map(round));
 
   byId("with-model").disabled = !status.model;
@@ -49,6 +53,10 @@ export function showStatus(status, change) {
   const advice = fresh >= ROUND ? "Train again to learn from them." : `Train again after about ${ROUND}.`;
   byId("taught").textContent = `${counted(Math.max(fresh, 0), "new verdict")}. ${advice}`;
   showThresholds(status.model.kinds, change);
+  const basis = isGuess(status.verdicts + status.model.fresh)
+    ? "are guesses until you have checked some detections."
+    : "are estimates. Recall leaves out events that gave no peak.";
+  document.querySelectorAll(".basis").forEach((part) => (part.textContent = basis));
   showList(status.model);
 }
 

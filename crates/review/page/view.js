@@ -72,7 +72,7 @@ export class View {
   centre({ recording, span: [start, end] }) {
     if (recording !== this.place) this.open(recording);
     const [own, shown] = [end - start, this.span[1] - this.span[0]];
-    const length = own > 0 && (shown > 30 * own || shown < 2 * own) ? 12 * own : shown;
+    const length = own > 0 && (shown > 100 * own || shown < 2 * own) ? 30 * own : shown;
     this.show((start + end - length) / 2, (start + end + length) / 2);
   }
 

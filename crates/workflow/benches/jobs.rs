@@ -17,9 +17,8 @@ fn simulated(name: &str) -> tempfile::TempDir {
 
 fn windows(criterion: &mut Criterion) {
     let folder = simulated("chirp");
-    let train = || {
-        TrainingJob::default().on_table(&folder.path().join("train.csv"), &Unmonitored).unwrap().0
-    };
+    let train =
+        || TrainingJob::default().on_table(&folder.path().join("train.csv"), &Unmonitored).unwrap();
     let (training, test) = (train(), folder.path().join("test.csv"));
     let mut group = criterion.benchmark_group("windows");
     group.sample_size(10).bench_function("train 600x64", |bencher| bencher.iter(train));

@@ -36,7 +36,11 @@ impl<'a> Recordings<'a> {
         let (by_stem, is_one_each) = (by_stem(&paths), tables.len() == signals.len());
         let (mut each, mut shared) = (vec![Vec::new(); signals.len()], Vec::new());
         for (place, table) in tables.into_iter().enumerate() {
-            if shared.contains(&table) {
+            // Sharing out each of many tables would take time that grows with their square.
+            if is_one_each && table.is_only_on(paths[place]) {
+                each[place].push(table);
+                continue;
+            } else if shared.contains(&table) {
                 continue;
             } else if let Some(shares) = table.share(&paths) {
                 each.iter_mut().zip(shares).for_each(|(own, share)| own.push(share));

@@ -83,6 +83,12 @@ impl MarkTable {
         Ok(self)
     }
 
+    /// Whether it names no recording but this one.
+    pub fn is_only_on(&self, recording: &Path) -> bool {
+        let (files, name) = (self.files(), recording.to_string_lossy());
+        files.len() <= 1 && files.iter().all(|file| likeness(file, &name) > 0)
+    }
+
     /// A table for each of some recordings, with the rows that name it. There are none if its names
     /// fit no recording, or do not tell two apart.
     pub fn share(&self, recordings: &[&Path]) -> Option<Vec<Self>> {

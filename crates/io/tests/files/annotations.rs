@@ -152,8 +152,7 @@ fn verdicts_are_read_in_every_usual_form() {
     for [yes, no, empty] in
         [["yes", "no", ""], ["Y", "N", "?"], ["TRUE", "FALSE", "NA"], ["1.0", "0", "nan"]]
     {
-        let read =
-            marks(&format!("start,end,Verdict\n5,6,{no}\n3,4,{empty}\n1,2,{yes}\n")).unwrap();
+        let read = marks(format!("start,end,Verdict\n5,6,{no}\n3,4,{empty}\n1,2,{yes}\n")).unwrap();
         assert_eq!(times(&read.marks), [(1.0, 2.0)]);
         assert_eq!([read.refuted[0].start, read.unchecked[0].start], [5.0, 3.0]);
         assert!(read.notes.is_empty(), "{:?}", read.notes);

@@ -20,7 +20,7 @@ mod threshold;
 mod windowed;
 mod worth;
 
-use sigdet_core::{Monitor, Note, Probability, Random, Spans};
+use sigdet_core::{Monitor, Note, Probability, Random, Span, Spans};
 use sigdet_pipeline::{Class, Engine, Input, Method, Model, Promise};
 use sigdet_scan::{Band, FrontEnd, Mixed};
 use sigdet_stats::Confusion;
@@ -197,6 +197,13 @@ pub fn train_on_recordings(
 impl Corpus<'_> {
     fn classes(&self) -> usize {
         self.geometry.durations.len()
+    }
+
+    /// What a person refuted in a recording, and their own marks where others are inferred.
+    fn vouched(&self, recording: usize) -> impl Iterator<Item = Span> {
+        let given = &self.given[recording];
+        let marks = given.spans(0..self.classes()).filter(|_| self.is_completed);
+        marks.chain(given.refuted.iter().copied())
     }
 
     fn has_refuted(&self) -> bool {

@@ -21,8 +21,8 @@ pub(super) struct Piece {
     pub(super) span: Span,
     /// For each kind, the marks that have their midpoints in it.
     pub(super) counts: Vec<usize>,
-    /// Whether a detection in it was refuted.
-    has_refuted: bool,
+    /// Whether it has something that a person [vouched for](Corpus::vouched).
+    is_vouched: bool,
     pub(super) fold: usize,
 }
 
@@ -48,9 +48,7 @@ pub(super) fn choose(corpus: &Corpus<'_>, random: &mut Random) -> Vec<Piece> {
         pieces
     };
     let files = cut_all(f64::INFINITY, &vec![usize::MAX; classes]);
-    let (_, counts) = totals(&files, classes);
-    let shortest = cut_all(LENGTHS[0] * geometry.brief, &vec![usize::MAX; classes]);
-    let (seconds, _) = totals(if corpus.is_completed { &shortest } else { &files }, classes);
+    let (seconds, counts) = totals(&files, classes);
     let marks: usize = counts.iter().sum();
     // Other files are the fairer test, but only if no fold would take most of a kind with it.
     let is_spread = |class: usize| files.iter().all(|file| 2 * file.counts[class] <= counts[class]);
@@ -87,7 +85,15 @@ pub(super) fn for_scouting(corpus: &Corpus<'_>, random: &mut Random) -> Vec<Piec
 
 fn cut_all(corpus: &Corpus<'_>, seconds: f64, marks: &[usize]) -> Vec<Piece> {
     let each = corpus.recordings.iter().enumerate();
-    each.flat_map(|(index, recording)| cut(index, recording, seconds, marks)).collect()
+    let of_recording = |(index, recording)| {
+        let mut pieces = cut(index, recording, seconds, marks);
+        for span in corpus.vouched(index) {
+            let place = pieces.partition_point(|piece| piece.span.end < span.midpoint());
+            pieces.get_mut(place).into_iter().for_each(|piece| piece.is_vouched = true);
+        }
+        pieces
+    };
+    each.flat_map(of_recording).collect()
 }
 
 fn known_seconds(corpus: &Corpus<'_>, piece: &Piece) -> f64 {
@@ -134,8 +140,7 @@ fn cut(index: usize, recording: &Annotated<'_>, seconds: f64, marks: &[usize]) -
             taken += 1;
         }
         let span = Span { start, end };
-        let has_refuted = recording.refuted.iter().any(|own| span.holds(own.midpoint()));
-        pieces.push(Piece { recording: index, span, counts, has_refuted, fold: 0 });
+        pieces.push(Piece { recording: index, span, counts, is_vouched: false, fold: 0 });
         (start, later) = (end, &later[taken..]);
     }
     pieces
@@ -147,7 +152,9 @@ fn sample(mut pieces: Vec<Piece>, affordable: f64, random: &mut Random) -> Vec<P
     let (mut seconds, mut counts) = (0.0, vec![0; pieces[0].counts.len()]);
     let (mut marked, mut unmarked): (Vec<_>, Vec<_>) =
         pieces.into_iter().partition(|piece| piece.marks() > 0);
-    unmarked.sort_by_key(|piece| piece.has_refuted);
+    // They are taken from the end.
+    marked.sort_by_key(|piece| piece.is_vouched);
+    unmarked.sort_by_key(|piece| piece.is_vouched);
     let mut kept = Vec::new();
     while seconds < affordable {
         let mut rarest_first: Vec<usize> = (0..counts.len()).collect();

@@ -46,7 +46,7 @@ impl Reserve {
         let (fresh, note) = seen::fresh(recordings, &all, &Fingerprint::default(), monitor)?;
         let (seconds, needed) = (Spans::total(&fresh), MARGIN * terms.needed() * 3600.0);
         let share = (needed / seconds).max(0.5);
-        if share > MOST_RESERVED {
+        if needed > MOST_RESERVED * seconds {
             let (found, usable) = (seconds / 3600.0, MOST_RESERVED / MARGIN);
             let for_training = terms.needed() * (1.0 / usable - 1.0);
             let supported = Some(terms.supported(usable * found)).filter(|rate| rate.is_finite());

@@ -119,7 +119,9 @@ impl Picture {
             chart.vertical("", span.start).vertical("", span.end).small().into()
         };
         Ok(Self {
-            title: format!("{} {remark}", model.classes[class].label).trim().into(),
+            title: format!("{}, {remark}", model.classes[class].label)
+                .trim_start_matches([',', ' '])
+                .into(),
             caption: format!("{}, channel {label}, at {:.3} s", path.display(), span.start),
             figure,
         })

@@ -270,7 +270,7 @@ impl Review {
 
     /// Scans with a model that was trained elsewhere, or earlier.
     pub fn scan(&self, model: Model, listener: &dyn Listener) -> Result<(), Error> {
-        // A model of this folder was taught the verdicts up to its training, which are not told apart.
+        // It may have been taught any of the verdicts so far.
         let taught = self.state().ledger.taught();
         self.adopt(model, &[], taught, false, listener)
     }

@@ -25,8 +25,10 @@ pub(super) fn events(clips: &[Clip<'_>], classes: usize) -> Result<Vec<Span>, Er
         let rises: Vec<Vec<f64>> =
             own.iter().map(|&own| rises(&clips[own], lowest_rate)).collect::<Result<_, _>>()?;
         let profile = profile(&rises);
-        let found: Vec<Span> = rises.iter().map(|rises| strongest(rises, &profile)).collect();
-        if median(found.iter().map(|span| span.duration()).collect()) < Some(TIGHT_SHARE) {
+        let evidence: Vec<Vec<f64>> = rises.iter().map(|rises| evidence(rises, &profile)).collect();
+        let found: Vec<Span> = evidence.iter().map(|own| strongest(own)).collect();
+        let usual = median(found.iter().map(|span| span.duration()).collect()).unwrap_or(1.0);
+        if usual.max(shared_extent(&evidence)) < TIGHT_SHARE {
             for (&own, share) in own.iter().zip(found) {
                 let seconds = spans[own].end;
                 spans[own] = Span { start: share.start * seconds, end: share.end * seconds };
@@ -57,9 +59,24 @@ fn profile(rises: &[Vec<f64>]) -> Vec<f64> {
     usual.iter().map(|rise| rise * rise).collect()
 }
 
+/// For each time, how far those bands rise, as a share of the most that they do.
+fn evidence(rises: &[f64], profile: &[f64]) -> Vec<f64> {
+    let each: Vec<f64> = rises.chunks(BANDS).map(|bands| dot(bands, profile)).collect();
+    let most = each.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    each.iter().map(|own| own / most).collect()
+}
+
+/// The share of a clip from the first to the last time at which most clips have evidence. It spans
+/// the pauses of an event of several notes, if the clips were cut around that.
+fn shared_extent(evidence: &[Vec<f64>]) -> f64 {
+    let usual = SortedColumns::new(evidence.iter().map(Vec::as_slice), TIMES).quantiles(0.5);
+    let is_strong = |own: &f64| *own >= FADED;
+    let ends = usual.iter().position(is_strong).zip(usual.iter().rposition(is_strong));
+    ends.map_or(0.0, |(first, last)| (last + 1 - first) as f64 / TIMES as f64)
+}
+
 /// The stretch about the peak of the evidence, in shares of the clip.
-fn strongest(rises: &[f64], profile: &[f64]) -> Span {
-    let evidence: Vec<f64> = rises.chunks(BANDS).map(|bands| dot(bands, profile)).collect();
+fn strongest(evidence: &[f64]) -> Span {
     let peak = (0..TIMES).max_by(|&a, &b| evidence[a].total_cmp(&evidence[b])).unwrap_or(0);
     // A pause of a time or two does not end it.
     let goes_on = |near: &[f64]| near.iter().any(|&own| own >= FADED * evidence[peak]);

@@ -81,9 +81,7 @@ pub(super) fn clip(
     let marks = recording.marks.iter().filter_map(in_frames).collect();
     let unknown = corpus.unknown[piece.recording].meeting(piece.span);
     let unknown = Spans(unknown.iter().map(|&span| grid.frames(span)).collect());
-    let given = corpus.given[piece.recording];
-    let vouched = given.spans(0..corpus.classes()).filter(|_| corpus.is_completed);
-    let vouched = vouched.chain(given.refuted.iter().copied()).filter(|&span| piece.holds(span));
+    let vouched = corpus.vouched(piece.recording).filter(|&span| piece.holds(span));
     let vouched = vouched.map(|span| grid.frame(span.midpoint())).collect();
     Ok((grid, Clip { frames: frames.into(), marks, unknown, vouched }))
 }

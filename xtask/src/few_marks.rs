@@ -1,7 +1,7 @@
 //! What a few marks give, and a few rounds of verdicts, on tasks of annotated recordings.
 //!
-//! Training gets all of a task's training recordings, and marks of the kinds to find alone. A person
-//! is played by the true marks, which answer through the same loop as `sigdet review`.
+//! Training gets all of a task's training recordings, and marks of the kinds to find alone. A
+//! person is played by the true marks, which answer through the same loop as `sigdet review`.
 
 use std::path::{Path, PathBuf};
 

@@ -12,9 +12,10 @@ const OTHER = "other";
 /** In milliseconds. */
 const POLLING = 250;
 
-window.addEventListener("unhandledrejection", ({ reason }) => {
-  Object.assign(byId("error"), { hidden: false, textContent: reason.message });
-});
+function showError({ message }) {
+  Object.assign(byId("error"), { hidden: false, textContent: message });
+}
+window.addEventListener("unhandledrejection", ({ reason }) => showError(reason));
 
 const outline = await getJson("outline");
 const view = new View(byId("view"), byId("overview"), outline.recordings, showRecording);
@@ -30,6 +31,7 @@ let unfinished = 0;
 /** Makes changes one at a time, and then shows their effects. */
 function act(task) {
   unfinished++;
+  document.body.ariaBusy = true;
   const done = pending.then(async () => {
     try {
       byId("error").hidden = true;
@@ -42,8 +44,8 @@ function act(task) {
     view.loadItems();
     view.loadOverview();
   });
-  pending = done.catch(() => {});
-  done.then();
+  // The next change goes ahead whatever happens, and a failure is still shown.
+  pending = done.catch(showError);
 }
 
 function show() {

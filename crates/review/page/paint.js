@@ -98,7 +98,7 @@ function paintItem(context, view, item, isChosen) {
   const { left, right, top, bottom } = view.box(item);
   const shape = [left, top, Math.max(right - left, 1), bottom - top];
   context.fillStyle = context.strokeStyle = colour(isChosen && item.id === null && item.state !== "mark" ? "asked" : item.state);
-  context.globalAlpha = isChosen ? 0.14 : 0.07;
+  context.globalAlpha = 0.07;
   context.fillRect(...shape);
   // Many narrow boxes would hide the recording, so those show as ticks.
   const isTick = right - left < 4 && item.state !== "mark" && !isChosen;

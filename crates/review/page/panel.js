@@ -4,6 +4,8 @@ import { paintCurve } from "./paint.js";
 
 /** The verdicts after which training again is worth its time. */
 const ROUND = 20;
+/** A smaller sample says next to nothing, and marks may make one up before any verdict. */
+const LEAST_SAMPLE = 5;
 const SHOWN_ROUNDS = 4;
 
 export function byId(id) {
@@ -91,7 +93,7 @@ function showThresholds(kinds, change) {
 function showList({ sample, events, unchecked }) {
   const { listed, checked, right, precision, interval } = sample;
   byId("measured").replaceChildren(
-    ...(interval
+    ...(interval && checked >= Math.min(LEAST_SAMPLE, listed)
       ? [
           element("strong", `Precision ${percent(precision)} (95%: ${interval.map(percent).join(" to ")})`),
           ` of all ${listed} detections: ${right} of ${checked} drawn at random are right.`,

@@ -151,7 +151,10 @@ fn fits_wav(rate: f64) -> bool {
 
 /// Text as part of a file's name, which cannot leave its folder or be hidden.
 fn harmless(text: &str) -> String {
-    let is_kept = |letter: char| letter.is_alphanumeric() || " -_+()".contains(letter);
+    let is_kept = |letter: char| match letter.is_ascii() {
+        true => letter.is_alphanumeric() || " -_+()".contains(letter),
+        false => !letter.is_control(),
+    };
     let letters = text.trim().chars().take(LONGEST_NAME);
     letters.map(|letter| if is_kept(letter) { letter } else { '_' }).collect()
 }

@@ -108,8 +108,8 @@ pub(crate) fn scan_channels(
     Ok(reviewed(model, &scanner, path, channels, found, listener))
 }
 
-/// Scans throughout, and also gives the highest peaks of each kind that fall short of its threshold:
-/// a few times as many as there are events, or as are `expected`.
+/// Scans throughout, and also gives the highest peaks of each kind that fall short of its
+/// threshold: a few times as many as there are events, or as are `expected`.
 pub(crate) fn scan_deeply(
     model: &Model,
     path: &Path,

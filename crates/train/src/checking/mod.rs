@@ -110,8 +110,8 @@ impl Checklist {
         &self.detections
     }
 
-    /// The place of the open detection whose answer would teach most: a doubtful one that looks like
-    /// many other doubtful ones, and like none that is answered.
+    /// The place of the open detection whose answer would teach most: a doubtful one that looks
+    /// like many other doubtful ones, and like none that is answered.
     pub fn most_informative(&self, answers: &[Answer]) -> Option<usize> {
         let reliabilities = self.reliabilities(answers);
         let doubt =

@@ -8,7 +8,8 @@ use super::*;
 
 const RATE: f64 = 200.0;
 
-/// Sixty sweeps, of which every third falls and is of another kind, and the scene of the rising ones.
+/// Sixty sweeps, of which every third falls and is of another kind, and the scene of the rising
+/// ones.
 fn scenes() -> (Scene, Scene) {
     let both =
         Scene { sweeps: vec![[20.0, 60.0], [80.0, 65.0]], ..Scene::new(60, 0.4, 2.0, 0.0, 5.0) }

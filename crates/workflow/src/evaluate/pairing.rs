@@ -18,8 +18,8 @@ pub(crate) struct Pairing {
 }
 
 impl Pairing {
-    /// Takes out of `events` those that are neither right nor known to be wrong. The peaks in `short`
-    /// are under the threshold.
+    /// Takes out of `events` those that are neither right nor known to be wrong. The peaks in
+    /// `short` are under the threshold.
     pub(super) fn new(
         events: &mut Vec<Event>,
         short: &[Event],

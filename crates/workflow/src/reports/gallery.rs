@@ -50,7 +50,8 @@ impl Gallery {
         self.pictures.iter().fold(page, add)
     }
 
-    /// The marks that a model was trained on, and what it doubts. `recording` gives each by its place.
+    /// The marks that a model was trained on, and what it doubts. `recording` gives each by its
+    /// place.
     pub(crate) fn of_training<'a>(
         Training { model, examples, .. }: &Training,
         recording: impl Fn(usize) -> (&'a Path, &'a Channels<'a>),

@@ -85,8 +85,8 @@ impl Review {
         Ok(values)
     }
 
-    /// A WAV file of the mean of the channels, at a comfortable level, and at `speed` times its pace.
-    /// Of complex samples it has the magnitude.
+    /// A WAV file of the mean of the channels, at a comfortable level, and at `speed` times its
+    /// pace. Of complex samples it has the magnitude.
     pub fn sound(&self, window: Window, speed: f64) -> Result<Vec<u8>, Error> {
         let (Reviewed { channels, path, .. }, View { source, stretch, .. }) =
             self.view(window, 1)?;

@@ -5,7 +5,7 @@
 //! lessons. A high peak becomes a mark, time without any peak becomes background, and what lies
 //! between stays unknown. The scouts are then thrown away.
 //!
-//! The figures here are means of the F1 on ten real tasks, with five or ten marks.
+//! The figures here are of the scouts' mean F1 on ten real tasks, with five or ten marks.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -19,13 +19,13 @@ use crate::Error;
 use crate::recordings::annotated::background;
 use crate::recordings::{Annotated, Corpus};
 
-/// The rounds after the first. A fourth gained nothing.
+/// The rounds after the first. Six did no better.
 const ROUNDS: usize = 3;
 /// The steps of a round, as a share of those of a network. The first takes twice as many if it has
-/// known background. Rounds half as long lost .05, and so did starting afresh in each.
+/// known background. Rounds half as long lost .05 or more, as did starting afresh in each.
 const EFFORT: f64 = 0.25;
-/// The log odds of a peak under which it is background, and over which it is an event. Moving either
-/// by one changed less than .03.
+/// The log odds of a peak under which it is background, and over which it is an event. Moving
+/// either by about one changed less than .03.
 const BOUNDS: [f64; 2] = [-2.0, 0.0];
 /// The same once detections were refuted. Verdicts then settle the hard cases, which guesses would
 /// outvote.
@@ -124,7 +124,8 @@ impl<'a> Party<'a> {
         Self { corpus, design, clips, scouts, steps_done: AtomicU64::new(0) }
     }
 
-    /// Teaches each scout its lessons, for so many usual rounds. It also returns every peak of each.
+    /// Teaches each scout its lessons, for so many usual rounds. It also returns every peak of
+    /// each.
     fn round(
         &mut self,
         length: usize,
@@ -173,8 +174,9 @@ impl<'a> Party<'a> {
         ))
     }
 
-    /// A first round in which unknown time stands in for background. Events then score low, but above
-    /// the rest. Each scout is denied half of the marks, and their scores say how low (Liu et al., 2002).
+    /// A first round in which unknown time stands in for background. Events then score low, but
+    /// above the rest. Each scout is denied half of the marks, and their scores say how low (Liu et
+    /// al., 2002).
     fn round_without_background(&mut self) -> Result<Findings, Error> {
         let (design, clips) = (self.design, self.clips);
         let marks = clips

@@ -15,7 +15,8 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
-         media-src blob:; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+         media-src blob:; img-src data:; base-uri 'none'; form-action 'none'; \
+         frame-ancestors 'none'",
     ),
     (header::REFERRER_POLICY, "same-origin"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),

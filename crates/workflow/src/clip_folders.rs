@@ -50,7 +50,8 @@ impl ClipFolders {
             )));
         } else if known.is_empty() {
             return Err(Error::Refused(
-                "there are only clips of background; put those of each kind in a folder named after it"
+                "there are only clips of background; put those of each kind in a folder named \
+                 after it"
                     .into(),
             ));
         }

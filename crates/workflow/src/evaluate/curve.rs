@@ -70,7 +70,13 @@ impl Curve {
     pub(crate) fn summary(&self) -> Map<String, Value> {
         let last = self.0.len().checked_sub(1).filter(|&last| last >= MOST_POINTS);
         let points = evenly(self.0.len(), MOST_POINTS).chain(last).map(|place| self.0[place]);
-        let entry = |Point { threshold, precision, recall }| json!({"threshold": threshold, "precision": precision, "recall": recall});
+        let entry = |own: Point| {
+            json!({
+                "threshold": own.threshold,
+                "precision": own.precision,
+                "recall": own.recall,
+            })
+        };
         object(json!({
             "average_precision": self.average_precision(),
             "best_threshold": self.best().map(|best| best.threshold),

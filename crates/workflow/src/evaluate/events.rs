@@ -292,10 +292,11 @@ impl RecordingEvaluation {
             let curve = self.can_be_wrong().then(|| curve.summary()).into_iter().flatten();
             Value::Object(object(kind).into_iter().chain(curve).collect())
         };
+        let kinds = self.by_kind().map(named("label")).zip(self.curves()).map(with_curve);
         let parts = json!({
             "hours": self.hours(),
             "unchecked": self.unchecked(),
-            "kinds": self.by_kind().map(named("label")).zip(self.curves()).map(with_curve).collect::<Vec<_>>(),
+            "kinds": kinds.collect::<Vec<_>>(),
             "files": self.by_file().map(named("file")).collect::<Vec<_>>(),
         });
         let estimates = self.estimates(overall.counts);

@@ -107,7 +107,14 @@ impl State {
 
     fn model_summary(&self, found: &Found, recordings: &[Reviewed]) -> Value {
         let kind = |(class, label): (usize, &String)| {
-            let point = |own: CurvePoint| json!({"threshold": own.threshold, "count": own.count, "precision": own.precision, "recall": own.recall});
+            let point = |own: CurvePoint| {
+                json!({
+                    "threshold": own.threshold,
+                    "count": own.count,
+                    "precision": own.precision,
+                    "recall": own.recall,
+                })
+            };
             json!({
                 "label": label,
                 "threshold": found.model.classes[class].threshold,
@@ -139,14 +146,14 @@ impl Review {
     /// What does not change: the folder, and the form of each recording.
     pub fn outline(&self) -> Value {
         let recording = |Reviewed { path, channels, .. }: &Reviewed| {
-            let (source, rate) = (&channels.source, channels.rate);
+            let (source, rate, names) = (&channels.source, channels.rate, &channels.names);
             let numbers = (1..=source.channel_count()).map(|number| number.to_string()).collect();
             json!({
                 "name": path.to_string_lossy(),
                 "seconds": channels.seconds(),
                 "rate": rate,
                 "band": Band { rate, centre: 0.0 }.edges(source.field()),
-                "channels": if channels.names.is_empty() { numbers } else { channels.names.clone() },
+                "channels": if names.is_empty() { numbers } else { names.clone() },
                 "is_sound": is_sound(rate),
                 "is_complex": source.field() == Field::Complex,
             })
@@ -164,7 +171,13 @@ impl Review {
         let State { ledger, settings, found } = &*state;
         let mut labels = settings.wanted.clone();
         ledger.entries().for_each(|(.., entry)| _ = number_label(&mut labels, &entry.row.label));
-        let kind = |(place, label): (usize, &String)| json!({"label": label, "examples": ledger.examples_of(label), "is_wanted": place < settings.wanted.len()});
+        let kind = |(place, label): (usize, &String)| {
+            json!({
+                "label": label,
+                "examples": ledger.examples_of(label),
+                "is_wanted": place < settings.wanted.len(),
+            })
+        };
         json!({
             "marked": settings.marked().to_string(),
             "labels": labels.iter().enumerate().map(kind).collect::<Vec<_>>(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sigdet_core::{Field, Span};
+use sigdet_core::Span;
 use sigdet_io::{Verdict, number_label};
 use sigdet_pipeline::is_sound;
 use sigdet_scan::Band;
@@ -155,7 +155,6 @@ impl Review {
                 "band": Band { rate, centre: 0.0 }.edges(source.field()),
                 "channels": if names.is_empty() { numbers } else { names.clone() },
                 "is_sound": is_sound(rate),
-                "is_complex": source.field() == Field::Complex,
             })
         };
         json!({

@@ -7,11 +7,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory};
 use sigdet_core::Probability;
-use sigdet_io::{MarkTable, Marked, is_named_as_recording};
+use sigdet_io::{
+    Marked, RawFormat, TimeUnit, Zone, expand_wildcards, holds_marks, may_hold_windows,
+};
 use sigdet_pipeline::Model;
 use sigdet_train::{Options, Rule};
 use sigdet_workflow::{
-    ClipFolders, Error, Reading, Recordings, Signal, Threshold, load_model, with_thresholds,
+    ClipFolders, Error, Events, Lacking, Reading, Recordings, Signal, Threshold, load_model,
+    with_thresholds,
 };
 
 use crate::terminal::Terminal;
@@ -47,26 +50,34 @@ pub(crate) struct TableOptions {
     /// The label that means signal, where that is not evident
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     positive: Option<String>,
-    /// Where the labels are: a name, a number from 1, first or last
+    #[command(flatten)]
+    labels: LabelOptions,
+}
+
+#[derive(Args)]
+pub(crate) struct LabelOptions {
+    /// Where the labels are: a name, a number from 1, first or last; or a TextGrid's tier
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<String>,
     #[command(flatten)]
     variable: VariableOption,
 }
 
+impl LabelOptions {
+    pub(crate) fn reading(self) -> Reading {
+        Reading { label_column: self.label_column, ..self.variable.reading() }
+    }
+}
+
 impl TableOptions {
     pub(crate) fn reading(self) -> Reading {
-        Reading {
-            positive: self.positive,
-            label_column: self.label_column,
-            ..self.variable.reading()
-        }
+        Reading { positive: self.positive, ..self.labels.reading() }
     }
 }
 
 #[derive(Args)]
 pub(crate) struct VariableOption {
-    /// The array to read, in a MAT or NPZ file that has several
+    /// The array to read, in a MAT, NPZ or HDF5 file that has several
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
 }
@@ -89,11 +100,41 @@ pub(crate) struct RecordingOptions {
     /// Read pairs of channels as I and Q
     #[arg(long)]
     iq: bool,
+    /// The samples of a file without a header: u8, s8, u16, s16, s24, s32, f32 or f64, after c for I/Q
+    #[arg(long, value_name = "TYPE")]
+    raw: Option<RawFormat>,
+    /// Its interleaved channels
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "raw")]
+    raw_channels: usize,
+    /// How many times slower than life the sound plays [default: from GUANO, or 1]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    time_expansion: Option<f64>,
+    /// The zone of the clocks and dates that state none, as 0, +2 or -05:30
+    #[arg(long, value_name = "HOURS", allow_hyphen_values = true)]
+    utc_offset: Option<Zone>,
 }
 
 impl RecordingOptions {
     pub(crate) fn reading(self, rest: Reading) -> Reading {
-        Reading { rate: self.rate, channels: self.channels, iq: self.iq, ..rest }
+        let Self { rate, channels, iq, time_expansion, utc_offset, .. } = self;
+        let raw = self.raw.map(|raw| (raw, self.raw_channels));
+        Reading { rate, channels, iq, raw, time_expansion, utc_offset, ..rest }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct TimeOptions {
+    /// The column of the marks' starts; repeat it for that of their ends
+    #[arg(long = "time-column", value_name = "COLUMN")]
+    time_columns: Vec<String>,
+    /// The unit of the marks' times, where their heading states none
+    #[arg(long, value_name = "UNIT", value_parser = one_of::<TimeUnit>(TimeUnit::NAMES))]
+    time_unit: Option<TimeUnit>,
+}
+
+impl TimeOptions {
+    pub(crate) fn reading(self, rest: Reading) -> Reading {
+        Reading { time_columns: self.time_columns, time_unit: self.time_unit, ..rest }
     }
 }
 
@@ -140,10 +181,13 @@ impl Preparing {
 #[derive(Args)]
 #[command(next_help_heading = "Reading recordings")]
 pub(crate) struct Annotations {
-    /// Marks or verdicts (CSV, Raven, Audacity): a table for each recording, in the same order, or
-    /// tables that name their recordings
+    /// Marks or verdicts: a table for each recording, tables that name their recordings or hold
+    /// dates, or a folder of tables [default: those beside the recordings]
     #[arg(long, value_name = "FILE", num_args = 1..)]
     events: Vec<PathBuf>,
+    /// A channel or column beside the samples that is 0 for background and 1 for an event
+    #[arg(long = "event-column", value_name = "NAME")]
+    event_columns: Vec<String>,
     /// Recordings of background alone
     #[arg(long, value_name = "FILE", num_args = 1..)]
     noise: Vec<PathBuf>,
@@ -154,52 +198,48 @@ pub(crate) struct Annotations {
     #[arg(long, value_name = "WHICH", value_parser = one_of::<Marked>(Marked::NAMES))]
     pub(crate) marked: Option<Marked>,
     #[command(flatten)]
+    times: TimeOptions,
+    #[command(flatten)]
     recording: RecordingOptions,
 }
 
 type Paired = (Recordings<'static>, Reading);
 
 impl Annotations {
-    /// Pairs the inputs with their annotations. Without any, no input has events.
-    fn pair(self, inputs: Vec<PathBuf>, rest: Reading) -> Result<Paired, Error> {
-        if self.events.is_empty() {
-            let noise = inputs.into_iter().chain(self.noise.clone()).map(Signal::File);
-            return Ok((Recordings::default().with_noise(noise), self.reading(rest)));
-        }
-        let marked = self.marked.unwrap_or_default();
-        self.with_tables(inputs, marked, rest)
-    }
-
-    /// The same for inputs that need have no annotations yet.
-    pub(crate) fn pair_some(self, inputs: Vec<PathBuf>, rest: Reading) -> Result<Paired, Error> {
-        self.with_tables(inputs, Marked::Some, rest)
-    }
-
-    fn with_tables(
+    /// Pairs the inputs with their annotations, or else with none.
+    pub(crate) fn pair(
         self,
-        inputs: Vec<PathBuf>,
-        marked: Marked,
+        inputs: &[PathBuf],
+        lacking: Lacking,
         rest: Reading,
+        terminal: &Terminal,
     ) -> Result<Paired, Error> {
+        let Self { events, event_columns, noise, labels, marked, times, recording } = self;
+        let rest = Reading { labels, event_columns, marked: marked.unwrap_or_default(), ..rest };
+        let (reading, inputs) = (recording.reading(times.reading(rest)), expand_wildcards(inputs)?);
         // In `a.wav --events a.csv b.wav --events b.csv`, the first option swallows b.wav.
-        let (swallowed, tables): (Vec<_>, Vec<_>) =
-            self.events.iter().cloned().partition(|path| is_named_as_recording(path));
-        let signals = inputs.into_iter().chain(swallowed).map(Signal::File).collect();
-        let tables = tables.iter().map(|path| MarkTable::read(path)).collect::<Result<_, _>>()?;
-        let recordings =
-            Recordings::paired(signals, tables, marked).unwrap_or_else(|error| wrong_call(error));
-        Ok((
-            recordings.with_noise(self.noise.iter().cloned().map(Signal::File)),
-            self.reading(rest),
-        ))
-    }
-
-    fn reading(self, rest: Reading) -> Reading {
-        self.recording.reading(Reading {
-            labels: self.labels,
-            marked: self.marked.unwrap_or_default(),
-            ..rest
-        })
+        let (tables, swallowed): (Vec<_>, Vec<_>) =
+            expand_wildcards(&events)?.into_iter().partition(|path| holds_marks(path, &inputs));
+        let is_told = !(tables.is_empty() && reading.event_columns.is_empty());
+        let looks_beside = match (lacking, &inputs[..]) {
+            (Lacking::LeftOut, [only]) => !(may_hold_windows(only) && reading.raw.is_none()),
+            (Lacking::LeftOut, _) => true,
+            // A file that is named is taken as it is: as noise, or as yet to be marked.
+            _ => inputs.iter().any(|input| input.is_dir()),
+        };
+        let signals = Signal::find(&[inputs, swallowed].concat(), &reading, terminal)?;
+        let recordings = if is_told || looks_beside {
+            Recordings::annotated(
+                signals,
+                Events::read(&tables, &reading)?,
+                lacking,
+                &reading,
+                terminal,
+            )?
+        } else {
+            Recordings::unmarked(signals, lacking)
+        };
+        Ok((recordings.with_noise(Signal::find(&noise, &reading, terminal)?), reading))
     }
 }
 
@@ -213,19 +253,30 @@ pub(crate) struct Annotated {
 }
 
 impl Annotated {
-    pub(crate) fn pair(self, inputs: Vec<PathBuf>) -> Result<Paired, Error> {
-        self.annotations.pair(inputs, self.table.reading())
+    pub(crate) fn pair(
+        self,
+        inputs: &[PathBuf],
+        lacking: Lacking,
+        terminal: &Terminal,
+    ) -> Result<Paired, Error> {
+        self.annotations.pair(inputs, lacking, self.table.reading(), terminal)
     }
 
-    /// The clips, if the inputs are folders without annotations.
-    pub(crate) fn clips(
-        &self,
+    /// The same, and the clips if the inputs are folders without annotations.
+    pub(crate) fn pair_or_clips(
+        self,
         inputs: &[PathBuf],
         terminal: &Terminal,
-    ) -> Result<Option<ClipFolders>, Error> {
-        let Annotations { events, noise, labels, .. } = &self.annotations;
-        let are_clips = events.is_empty() && inputs.iter().all(|input| input.is_dir());
-        are_clips.then(|| ClipFolders::find(inputs, noise, labels, terminal)).transpose()
+    ) -> Result<(Paired, Option<ClipFolders>), Error> {
+        let (noise, inputs) = (self.annotations.noise.clone(), expand_wildcards(inputs)?);
+        let are_folders =
+            self.annotations.events.is_empty() && inputs.iter().all(|input| input.is_dir());
+        let (recordings, reading) = self.pair(&inputs, Lacking::LeftOut, terminal)?;
+        let are_clips = are_folders && recordings.unmarked_files().is_some();
+        let clips = are_clips
+            .then(|| ClipFolders::find(&inputs, &noise, &reading, terminal))
+            .transpose()?;
+        Ok(((recordings, reading), clips))
     }
 }
 
@@ -233,7 +284,9 @@ impl Annotated {
 pub(crate) fn table_among<'a>(inputs: &'a Recordings<'_>) -> Option<&'a Path> {
     match inputs.unmarked_files()?[..] {
         [table] => Some(table),
-        _ => wrong_call("give one table of windows, or recordings with --events"),
+        _ => wrong_call(
+            "give one table of windows, or recordings with annotations beside them or after --events",
+        ),
     }
 }
 

@@ -41,6 +41,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has all that it wanted.
         Err(Error::Write(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(Error::Unpaired(error)) => arguments::wrong_call(error),
         Err(error) => {
             terminal.error(&error);
             ExitCode::FAILURE

@@ -15,7 +15,7 @@ from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from ._recordings import unmasked
+from ._foreign import unmasked
 from ._types import Flags, Floats
 
 

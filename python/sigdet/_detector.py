@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from ._classifier import BinaryClassifier
 from ._labels import read_labels
 from ._native import Model, write_whole
-from ._recordings import event_table, is_path, listed, paired, recording_of
-from ._types import Floats, Input, Inputs, Path, Reading, Trace
+from ._recordings import event_table, listed, paired, recording_of
+from ._types import Floats, Input, Inputs, Own, Path, Reading, Trace
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -107,17 +107,23 @@ class Detector(BinaryClassifier):
         return self
 
     def fit_recording(
-        self, recordings: Inputs, events: Any, *, noise: Inputs = (), **reading: Unpack[Reading]
+        self,
+        recordings: Inputs,
+        events: Any = Own.EVENTS,
+        *,
+        noise: Inputs = (),
+        **reading: Unpack[Reading],
     ) -> Self:
         """Learns from a recording and its events, or from a list of each.
 
-        A recording is a file, or an array with a row for each sample and a column for each channel.
-        Its events are an annotation file, a table with the columns of one, or rows of (start, end)
-        seconds. A column `verdict` holds yes, no or nothing. `noise` is recordings of background.
-        The other keywords are `rate`, `channel`, `iq`, `label`, `marked` and `variable`. A list of
-        labels gives one model of several kinds. With `marked="start"` or `"some"`, a few marks do.
+        A recording is a file or a folder, an array, a `Recording`, MNE's `Raw`, or ObsPy's `Trace`
+        or `Stream`. Its events are an annotation file, a table with the columns of one, MNE's
+        `Annotations`, rows of (start, end), or times. By default they are those beside it or within
+        it. A column `verdict` holds yes, no or nothing. `noise` is recordings of background.
+        The other keywords are the command line's options for reading. A list for `label` gives one
+        model of several kinds. With `marked="start"` or `"some"`, a few marks do.
         """
-        pairs = paired(recordings, events, noise=noise)
+        pairs = paired(recordings, events, reading, noise=noise)
         model = Model.train_on_recordings(pairs, reading, self, self._known(), self.threads)
         return self._adopt(model)
 
@@ -146,36 +152,31 @@ class Detector(BinaryClassifier):
     def scan(
         self, recordings: Inputs, *, skip_failures: bool = False, **reading: Unpack[Reading]
     ) -> NDArray[np.void]:
-        """Finds the events in an array, in a file, or in several files.
+        """Finds the events in one recording or in several.
 
         The result is a structured array, which `pandas.DataFrame` takes, with the columns `file`,
-        `channel`, `start`, `end`, `score` and `label`. With `skip_failures`, a file that cannot be
-        scanned is a warning.
-        The other keywords are `rate`, `channel`, `iq` and `variable`.
+        `channel`, `start`, `end`, `score`, `label` and `time`. With `skip_failures`, a file that
+        cannot be scanned is a warning. The other keywords are the options for reading.
         """
-        model, each = self._fitted(), listed(recordings)
-        if all(map(is_path, each)):
-            return event_table(model, model.scan_files(each, reading, skip_failures, self.threads))
-        if len(each) > 1:
-            raise ValueError("scan takes one array, or any number of files")
-        samples = recording_of(each[0], self._array_rate(reading))
-        return event_table(model, model.scan_samples(samples, reading, self.threads))
+        model, rate = self._fitted(), self._array_rate(reading)
+        each = [recording_of(own, reading, rate) for own in listed(recordings)]
+        return event_table(model, model.scan(each, reading, skip_failures, self.threads))
 
     def evaluate_recording(
-        self, recordings: Inputs, events: Any, **reading: Unpack[Reading]
+        self, recordings: Inputs, events: Any = Own.EVENTS, **reading: Unpack[Reading]
     ) -> dict[str, Any]:
         """Scans annotated recordings, and gives what `sigdet evaluate --json` prints."""
-        pairs = paired(recordings, events, self._array_rate(reading))
+        pairs = paired(recordings, events, reading, self._array_rate(reading))
         return dict(json.loads(self._fitted().evaluate_on_recordings(pairs, reading, self.threads)))
 
     def leave_one_out(
-        self, recordings: Inputs, events: Any, **reading: Unpack[Reading]
+        self, recordings: Inputs, events: Any = Own.EVENTS, **reading: Unpack[Reading]
     ) -> dict[str, Any]:
         """Evaluates each recording with a model trained on the others, and fits nothing.
 
         The result is that of `evaluate_recording`, with each recording's figures under `files`.
         """
-        pairs = paired(recordings, events)
+        pairs = paired(recordings, events, reading)
         summary = Model.leave_one_out(pairs, reading, self, self._known(), self.threads)
         return dict(json.loads(summary))
 
@@ -185,7 +186,7 @@ class Detector(BinaryClassifier):
         With several kinds, the scores have a column for each. They are minus infinity where samples
         are missing.
         """
-        samples = recording_of(recording, self._array_rate(reading))
+        samples = recording_of(recording, reading, self._array_rate(reading))
         times, scores = self._fitted().trace(samples, reading, self.threads)
         return Trace(times, scores[0] if len(scores) == 1 else scores.T)
 
@@ -221,7 +222,7 @@ class Detector(BinaryClassifier):
         **reading: Unpack[Reading],
     ) -> Self:
         """Sets a new threshold from recordings, less any events, as `calibrate` does."""
-        pairs = paired(recordings, events, self._array_rate(reading))
+        pairs = paired(recordings, events, reading, self._array_rate(reading))
         self._model = self._fitted().calibrate_on_recordings(
             pairs, reading, false_alarms_per_hour, confidence, self.threads
         )

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ._detector import Detector
 from ._native import Model, duration, warn_of
 from ._recordings import event_table, listed
-from ._types import ChannelEvents, Note, Path, Reading
+from ._types import ChannelEvents, Note, Path, Reading, Stretch
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -45,44 +45,54 @@ def scan(
     # Dask's threads are the parallelism, unless the detector asks for more.
     threads = detector.threads or 1
 
-    def submit(file: str, seconds: float) -> list[Future[Any]]:
+    def submit(own: Stretch, seconds: float) -> list[Future[Any]]:
         edges = [0.0, *(stretch * n for n in range(1, math.ceil(seconds / stretch))), math.inf]
         return [
-            client.submit(_scan_stretch, model, file, span, reading, threads, pure=False)
+            client.submit(_scan_stretch, model, own, span, reading, threads, pure=False)
             for span in pairwise(edges)
         ]
 
-    durations = client.gather(client.map(_duration, files, reading=reading, pure=False))
-    tasks = [submit(file, seconds) for file, seconds in zip(files, durations, strict=True)]
-    channels: list[ChannelEvents] = []
-    all_notes: list[Note] = []
-    for stretches in tasks:
+    plan, all_notes = client.submit(_plan, model, files, reading, threads, pure=False).result()
+    durations = client.gather(client.map(_duration, plan, reading=reading, pure=False))
+    tasks = [submit(own, seconds) for own, seconds in zip(plan, durations, strict=True)]
+    # By the place of the recording, and then of the channel in it.
+    parts: list[tuple[tuple[int, int], ChannelEvents]] = []
+    for futures in tasks:
         try:
-            events, notes = zip(*client.gather(stretches), strict=True)
+            results = client.gather(futures)
         except (OSError, ValueError) as failure:
             if not skip_failures:
-                client.cancel([task for stretches in tasks for task in stretches])
+                client.cancel([task for futures in tasks for task in futures])
                 raise
-            events, notes = (), ([(None, "failure", str(failure))],)
-        channels += [part for channel in zip(*events, strict=True) for part in channel]
-        all_notes += [note for each in notes for note in each]
+            results = [([], [(None, "failure", str(failure))])]
+        for found, notes in results:
+            labels = list(dict.fromkeys(events[1] for _, events in found))
+            parts += [((place, labels.index(events[1])), events) for place, events in found]
+            all_notes += notes
     warn_of(all_notes)
-    return event_table(detector._fitted(), channels)
+    parts.sort(key=lambda part: part[0])
+    return event_table(detector._fitted(), [events for _, events in parts])
 
 
 def _same(model: Model) -> Model:
     return model
 
 
-def _duration(file: str, reading: Reading) -> float:
-    """A file that cannot be opened gets one stretch, whose scan says why."""
+def _plan(
+    model: Model, files: list[str], reading: Reading, threads: int
+) -> tuple[list[Stretch], list[Note]]:
+    return model.plan(files, reading, threads)
+
+
+def _duration(own: Stretch, reading: Reading) -> float:
+    """A file that cannot be opened gets one task, whose scan says why."""
     try:
-        return duration(file, reading)
+        return duration(own, reading)
     except (OSError, ValueError):
         return 0.0
 
 
 def _scan_stretch(
-    model: Model, file: str, span: tuple[float, float], reading: Reading, threads: int
-) -> tuple[list[ChannelEvents], list[Note]]:
-    return model.scan_stretch(file, span, reading, threads)
+    model: Model, own: Stretch, span: tuple[float, float], reading: Reading, threads: int
+) -> tuple[list[tuple[int, ChannelEvents]], list[Note]]:
+    return model.scan_stretch(own, span, reading, threads)

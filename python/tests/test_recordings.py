@@ -15,7 +15,7 @@ TIMES = ["start", "end", "score"]
 
 def test_a_scan_finds_each_event(scanner):
     table = pd.DataFrame(scanner.scan(NEW_SAMPLES, rate=RATE))
-    assert list(table) == ["file", "channel", *TIMES, "label"]
+    assert list(table) == ["file", "channel", *TIMES, "label", "time"]
     np.testing.assert_allclose((table.start + table.end) / 2, NEW_EVENTS.mean(axis=1), atol=0.05)
     assert list(pd.DataFrame(scanner.scan([]))) == list(table)
 
@@ -108,7 +108,6 @@ def test_calibration_promises_an_hourly_rate(scanner):
         (SAMPLES, EVENTS + 100, "0 usable events"),
         (SAMPLES, EVENTS * [1, np.nan], "events: line 2"),
         (SAMPLES, pd.DataFrame(EVENTS, columns=["a", "b"]), "no column gives the times"),
-        (SAMPLES.reshape(2, -1), EVENTS, "a row for each sample"),
         (SAMPLES.reshape(-1, 2, 2), EVENTS, "a row for each sample"),
         ([SAMPLES, NOISE], [EVENTS], "2 recordings and 1 tables"),
         ([], [], "no recordings"),

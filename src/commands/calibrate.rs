@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use sigdet_workflow::{CalibrationJob, Error, Outputs, model_summary};
+use sigdet_workflow::{CalibrationJob, Error, Lacking, Outputs, model_summary};
 
 use crate::arguments::{Annotated, ModelOptions, PromiseOptions, wrong_call};
 use crate::printing::{self, Printing};
@@ -35,9 +35,11 @@ impl Calibrate {
         if !self.model.thresholds.is_empty() && self.promise.is_given() {
             wrong_call("--threshold sets the threshold itself, so it can promise no rate");
         }
-        let (noise, reading) = self.annotated.pair(self.inputs)?;
-        let mut outputs =
-            Outputs::check(&[&self.output], &[noise.paths(), vec![&self.model.path]].concat())?;
+        let (noise, reading) = self.annotated.pair(&self.inputs, Lacking::Background, terminal)?;
+        let mut outputs = Outputs::check(
+            &[&self.output],
+            &[noise.paths(), vec![self.model.path.clone()]].concat(),
+        )?;
         let job = CalibrationJob {
             reading,
             rule: self.promise.rule(),

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::Map;
 use sigdet_workflow::{ClipsJob, Error, Reading};
 
-use crate::arguments::{RecordingOptions, VariableOption};
+use crate::arguments::{LabelOptions, RecordingOptions, TimeOptions};
 use crate::printing::Printing;
 use crate::terminal::Terminal;
 
@@ -17,7 +17,7 @@ pub(crate) struct Clips {
     /// A table of events or marks
     #[arg(value_name = "EVENTS")]
     table: PathBuf,
-    /// Their recordings [default: those that the table names]
+    /// Their recordings, or folders of them [default: those that the table names]
     #[arg(value_name = "RECORDING")]
     recordings: Vec<PathBuf>,
     /// The folder to write to
@@ -34,7 +34,9 @@ pub(crate) struct Clips {
     #[command(flatten)]
     recording: RecordingOptions,
     #[command(flatten)]
-    variable: VariableOption,
+    times: TimeOptions,
+    #[command(flatten)]
+    columns: LabelOptions,
 }
 
 fn margin(text: &str) -> Result<f64, &'static str> {
@@ -47,10 +49,12 @@ fn margin(text: &str) -> Result<f64, &'static str> {
 impl Clips {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
         let Self { table, recordings, output: folder, margin, labels, .. } = self;
-        let reading = self.recording.reading(Reading { labels, ..self.variable.reading() });
+        let reading = self
+            .recording
+            .reading(self.times.reading(Reading { labels, ..self.columns.reading() }));
         let job = ClipsJob { table, recordings, folder, margin, reading };
         let written = job.run(terminal)?;
-        let files = written.iter().map(|path| path.to_string_lossy()).collect();
+        let files = written.iter().map(|path| sigdet_io::path_text(path)).collect();
         let summary =
             Map::from_iter([("clips".into(), written.len().into()), ("files".into(), files)]);
         let text = format!("{} clips in {}\n", written.len(), job.folder.display());

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use sigdet_workflow::{Error, Outputs, RecordingEvaluation, WindowEvaluation, reports};
+use sigdet_workflow::{Error, Lacking, Outputs, RecordingEvaluation, WindowEvaluation, reports};
 
 use crate::arguments::{Annotated, ModelOptions, table_among};
 use crate::printing::{self, Printing};
@@ -11,7 +11,7 @@ use crate::terminal::Terminal;
 pub(crate) struct Evaluate {
     #[command(flatten)]
     model: ModelOptions,
-    /// A table of labelled windows, or recordings with --events
+    /// A table of labelled windows, or annotated recordings and folders of them
     #[arg(value_name = "INPUT", required_unless_present = "events")]
     inputs: Vec<PathBuf>,
     /// Also write a self-contained page about the results
@@ -25,10 +25,12 @@ pub(crate) struct Evaluate {
 
 impl Evaluate {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
-        let (inputs, reading) = self.annotated.pair(self.inputs)?;
+        let (inputs, reading) = self.annotated.pair(&self.inputs, Lacking::LeftOut, terminal)?;
         let report = self.report.as_deref();
-        let mut outputs =
-            Outputs::check(report.as_slice(), &[inputs.paths(), vec![&self.model.path]].concat())?;
+        let mut outputs = Outputs::check(
+            report.as_slice(),
+            &[inputs.paths(), vec![self.model.path.clone()]].concat(),
+        )?;
         let model = self.model.load(terminal)?;
         let notes = || terminal.notes.grouped();
         let (summary, text, page) = if let Some(table) = table_among(&inputs) {

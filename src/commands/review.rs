@@ -5,9 +5,9 @@ use clap::Args;
 use sigdet_review::Server;
 use sigdet_train::Options;
 use sigdet_workflow::review::Review as Session;
-use sigdet_workflow::{Error, TrainingJob, load_model};
+use sigdet_workflow::{Error, Lacking, TrainingJob, load_model};
 
-use crate::arguments::{Annotations, Preparing, VariableOption};
+use crate::arguments::{Annotations, LabelOptions, Preparing};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
@@ -16,7 +16,7 @@ use crate::terminal::Terminal;
                         change. Run the same command again to go on. Ctrl-C ends it."
 )]
 pub(crate) struct Review {
-    /// The recordings to mark and to check
+    /// The recordings to mark and to check, or folders of them
     #[arg(value_name = "RECORDING", required = true)]
     recordings: Vec<PathBuf>,
     /// The folder that keeps the work
@@ -39,14 +39,18 @@ pub(crate) struct Review {
     #[command(flatten)]
     annotations: Annotations,
     #[command(flatten)]
-    variable: VariableOption,
+    columns: LabelOptions,
 }
 
 impl Review {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
         let marked = self.annotations.marked;
-        let (recordings, reading) =
-            self.annotations.pair_some(self.recordings, self.variable.reading())?;
+        let (recordings, reading) = self.annotations.pair(
+            &self.recordings,
+            Lacking::Kept,
+            self.columns.reading(),
+            terminal,
+        )?;
         let model = match &self.model {
             Some(path) => Some(load_model(path)?),
             None => Session::saved_model(&self.output)?,

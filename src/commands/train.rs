@@ -16,8 +16,8 @@ use crate::terminal::Terminal;
 
 #[derive(Args)]
 pub(crate) struct Train {
-    /// A table with a row for each window and a column named label, recordings with --events,
-    /// or folders of clips
+    /// A table with a row for each window and a column named label, annotated recordings and folders
+    /// of them, or folders of clips
     #[arg(value_name = "INPUT", required_unless_present = "events")]
     inputs: Vec<PathBuf>,
     /// The model file to write
@@ -97,17 +97,16 @@ impl Train {
             seed,
             ..Options::default()
         };
-        let clips = self.annotated.clips(&self.inputs, terminal)?;
-        let (inputs, reading) = self.annotated.pair(self.inputs)?;
+        let ((inputs, reading), clips) = self.annotated.pair_or_clips(&self.inputs, terminal)?;
         let job =
             TrainingJob { reading, signal, subspace, options: self.preparing.options(options) };
 
-        let read: Vec<&Path> = clips
+        let read: Vec<PathBuf> = clips
             .as_ref()
             .map_or_else(|| inputs.paths(), ClipFolders::paths)
             .into_iter()
-            .chain(job.signal.as_deref())
-            .chain(job.subspace.as_deref())
+            .chain(job.signal.clone())
+            .chain(job.subspace.clone())
             .collect();
         let written: Vec<&Path> =
             [&*self.output].into_iter().chain(self.report.as_deref()).collect();

@@ -111,7 +111,7 @@ fn one_model_finds_several_kinds_and_remembers_their_labels() {
     );
     assert!(trained["kinds"][0]["label"] == "=low" && trained["kinds"][1]["threshold"].is_number());
     let events = desk.text("scan model.json test.wav --report scan.html");
-    assert_eq!([",'=low\n", ",high\n"].map(|label| events.matches(label).count()), [28, 28]);
+    assert_eq!([",'=low,\n", ",high,\n"].map(|label| events.matches(label).count()), [28, 28]);
 
     let results = desk.json(
         "evaluate model.json test.wav train.wav --events test.csv train.csv --report test.html",

@@ -66,7 +66,7 @@ fn a_checked_scan_goes_back_into_evaluate_train_and_clips() {
     assert_eq!(number(&desk.json("clips checked.csv -o clips"), "clips"), count as f64);
     assert_eq!(fs::read_dir(desk.path("clips/background")).unwrap().count(), 1);
     desk.refuses("clips checked.csv -o clips", 1, &["exists already"]);
-    desk.refuses("train clips/event -o x.json", 1, &["none of background"]);
+    desk.refuses("train clips/event -o x.json", 1, &["lack background"]);
     desk.text("train clips --noise noise.wav -o clips.json --method eigen --report clips.html");
     assert!(desk.read("clips.html").contains("Marked examples"));
     assert!(number(&desk.json("evaluate clips.json test.wav --events test.csv"), "recall") > 0.7);

@@ -1,5 +1,6 @@
 //! The commands as users run them.
 
+mod archives;
 mod channels;
 mod checking;
 mod docs;

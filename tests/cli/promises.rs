@@ -96,11 +96,12 @@ fn more_files_than_may_be_open_work_and_each_kind_of_note_comes_once() {
     assert!(number(&results, "f1") > 0.99 && results["notes"].as_array().unwrap().len() == 600);
 }
 
-/// A scan that waits at a pipe among its inputs, once it has finished `a.wav` and `b.wav`.
+/// A scan that waits at a pipe among its inputs, once it has finished `a.wav` and `b.wav`. A
+/// second thread could take up the pipe in the middle of another file, and never finish that.
 #[cfg(unix)]
 const WAITING_SCAN: &str = "
     cp test.wav a.wav; cp train.wav b.wav; mkfifo pipe
-    sigdet scan model.json a.wav b.wav pipe -o events.csv --threads 3 & scan=$!
+    sigdet scan model.json a.wav b.wav pipe -o events.csv --threads 1 & scan=$!
     until [ \"$(grep -c channels events.csv.sigdet-resume)\" = 2 ]; do sleep 0.05; done 2> /dev/null
 ";
 

@@ -58,7 +58,9 @@ fn a_recording_is_learned_scanned_and_evaluated() {
     );
 
     desk.text("scan model.json test.wav -o events.csv --report events.html");
-    assert!(desk.read("events.csv").starts_with("file,channel,start,end,score,label\ntest.wav,1,"));
+    assert!(
+        desk.read("events.csv").starts_with("file,channel,start,end,score,label,time\ntest.wav,1,")
+    );
     assert!(
         ["Timeline", "Strongest events", "Most doubtful events"]
             .iter()
@@ -144,7 +146,7 @@ fn faults_are_skipped_and_reported() {
 #[test]
 fn one_bad_file_is_named_and_the_rest_are_scanned() {
     let desk = Desk::with_song();
-    desk.write("cut.wav", &fs::read(desk.path("test.wav")).unwrap()[..5000]);
+    desk.write("cut.wav", &fs::read(desk.path("test.wav")).unwrap()[..30]);
     fs::copy(desk.path("test.wav"), desk.path("=1+1.wav")).unwrap();
     let output = desk.run("scan model.json train.wav cut.wav =1+1.wav -o events.csv");
     assert!(output.status.code() == Some(1) && messages(&output).contains("error: cut.wav"));

@@ -107,7 +107,8 @@ fn recordings(
     programs: &Programs,
 ) -> Result<()> {
     let train = set.join("train").with_extension(ending);
-    let own_rate = sigdet_io::Recording::open(&train, &Default::default())?.channels()[0].rate;
+    let own_rate =
+        sigdet_io::Recording::open(&train, &Default::default())?.description().channels[0].rate;
     let rate = own_rate.or(rate).context("NPY recordings need --rate")?.to_string();
     programs.sigdet(arguments![
         "train",

@@ -86,7 +86,8 @@ impl<'a> Trial<'a> {
     fn new(folder: &'a Path, seed: u64, programs: &'a Programs) -> Result<Self> {
         let (task, mut truth) = (Task::open(folder)?, Vec::new());
         for (place, recording) in task.train.iter().enumerate() {
-            let mut rows = MarkTable::read(&recording.with_extension("csv"))?.rows;
+            let mut rows =
+                MarkTable::read(&recording.with_extension("csv"), &Default::default())?.rows;
             match &task.labels[..] {
                 [] => rows.iter_mut().for_each(|row| row.label = ANY.into()),
                 labels => {
@@ -138,8 +139,8 @@ impl<'a> Trial<'a> {
                 .filter(|(own, _)| *own == place)
                 .map(|(_, row)| row.clone());
             (
-                Signal::File(path.clone()),
-                Marks::Tables(vec![MarkTable { rows: rows.collect(), ..MarkTable::default() }]),
+                Signal::file(path),
+                Marks::Tables(vec![MarkTable::new("marks", rows.collect()).into()]),
             )
         };
         Recordings(self.task.train.iter().enumerate().map(annotated).collect())

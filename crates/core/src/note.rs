@@ -1,5 +1,5 @@
 /// Something that was inferred, was left out, or looks wrong, while the job went on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Note {
     /// What notes of one kind share, whatever their figures.
     pub kind: String,

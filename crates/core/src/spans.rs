@@ -15,11 +15,6 @@ impl Spans {
         self.without(self.without(cover).0)
     }
 
-    /// The seconds of a span that are in the set.
-    pub fn seconds_in(&self, span: Span) -> f64 {
-        self.meeting(span).iter().map(|own| own.shared(span)).sum()
-    }
-
     /// Those of its spans that share some time with another.
     pub fn meeting(&self, span: Span) -> &[Span] {
         let later = &self.0[self.0.partition_point(|own| own.end <= span.start)..];
@@ -105,7 +100,6 @@ mod tests {
         assert_eq!(left.every(1.25, 0.0), [1.0, 2.25, 7.5, 9.75]);
         assert_eq!(left.seconds_before(&[0.0, 2.0, 5.0, 9.5, 11.0]), [0.0, 1.0, 2.0, 3.5, 4.0]);
         assert_eq!(left.within(spans(&[(7.5, 20.0), (2.0, 2.5)]).0).seconds(), 2.0);
-        assert_eq!(left.seconds_in(Span { start: 2.0, end: 7.5 }), 1.5);
         assert!(left.contains(7.5) && !left.contains(8.5));
     }
 }

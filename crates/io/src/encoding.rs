@@ -15,6 +15,9 @@ pub(crate) enum Scalar {
     I24,
     I32,
     U32,
+    I40,
+    I48,
+    I56,
     I64,
     U64,
     F16,
@@ -22,6 +25,14 @@ pub(crate) enum Scalar {
     F64,
     ALaw,
     MuLaw,
+}
+
+impl Scalar {
+    /// The signed integer of so many bytes.
+    pub(crate) fn signed(size: usize) -> Option<Self> {
+        use Scalar::*;
+        [I8, I16, I24, I32, I40, I48, I56, I64].get(size.checked_sub(1)?).copied()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,8 +75,8 @@ impl Encoding {
         match scalar {
             F16 | F32 | F64 => plain,
             ALaw | MuLaw => Self { gain: 1.0 / 32768.0, ..plain },
-            I8 | I16 | I24 | I32 | I64 => Self { gain: half_range.recip(), ..plain },
             U8 | U16 | U32 | U64 => Self { zero: half_range, gain: half_range.recip(), ..plain },
+            _ => Self { gain: half_range.recip(), ..plain },
         }
     }
 
@@ -77,6 +88,9 @@ impl Encoding {
             I16 | U16 | F16 => 2,
             I24 => 3,
             I32 | U32 | F32 => 4,
+            I40 => 5,
+            I48 => 6,
+            I56 => 7,
             I64 | U64 | F64 => 8,
         }
     }
@@ -97,6 +111,9 @@ impl Encoding {
             Scalar::I24 => job.convert(|[a, b, c]| (i32::from_le_bytes([0, a, b, c]) >> 8).into()),
             Scalar::I32 => job.convert(|bytes| i32::from_le_bytes(bytes).into()),
             Scalar::U32 => job.convert(|bytes| u32::from_le_bytes(bytes).into()),
+            Scalar::I40 => job.convert(wide_integer::<5>),
+            Scalar::I48 => job.convert(wide_integer::<6>),
+            Scalar::I56 => job.convert(wide_integer::<7>),
             Scalar::I64 => job.convert(|bytes| i64::from_le_bytes(bytes) as f64),
             Scalar::U64 => job.convert(|bytes| u64::from_le_bytes(bytes) as f64),
             Scalar::F16 => job.convert(|bytes| half_float(u16::from_le_bytes(bytes))),
@@ -159,6 +176,11 @@ impl Job<'_> {
             },
         );
     }
+}
+
+fn wide_integer<const N: usize>(bytes: [u8; N]) -> f64 {
+    let spare = 64 - 8 * N;
+    ((ByteOrder::Little.integer(&bytes) << spare) as i64 >> spare) as f64
 }
 
 /// IEEE 754 binary16.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// Why a file could not be read or written: the file, the place in it, the cause and any remedy.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {fault}", path.display())]
+#[error("{}: {fault}", crate::path_text(path))]
 pub struct Error {
     path: PathBuf,
     fault: Fault,

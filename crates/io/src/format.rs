@@ -1,9 +1,11 @@
-//! Which format a file has, told by its first bytes.
+//! Which format a file has, told by its first bytes, or by its name where it has no signature.
 
 use std::path::Path;
 
 use crate::error::{Result, refuse};
 use crate::input::Input;
+use crate::recording::{RawFormat, audio, seismic};
+use crate::workbook;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -12,46 +14,100 @@ pub(crate) enum Format {
     Npz,
     Mat4,
     Mat5,
+    Hdf5,
     Wav,
+    Aiff,
     Flac,
+    Mp3,
+    Ogg,
     Edf,
+    MiniSeed,
+    Sac,
+    Wfdb,
+    Sigmf,
+    Raw(RawFormat),
+    /// Not text, and with no signature.
+    Unknown,
 }
 
-/// Formats that users bring and that are not read: an offset, the bytes there, and what to say.
-const FOREIGN: &[(usize, &[u8], &str)] = &[
-    (0, b"MATLAB 7.3", "a MAT 7.3 (HDF5) file; in MATLAB, save it again with save(..., '-v7')"),
-    (0, b"\x89HDF", "an HDF5 file; save the array as NPY"),
-    (0, b"# Created by Octave", "in Octave's text format; save it again with save -v7"),
-    (0, b"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"),
-    (0, b"PAR1", "a Parquet file; save the table as CSV"),
-    (0, b"\x1f\x8b", "compressed with gzip; decompress it first"),
-    (0, b"ID3\x03", "MP3 or other audio with an ID3 tag; convert it to WAV or FLAC"),
-    (0, b"ID3\x04", "MP3 or other audio with an ID3 tag; convert it to WAV or FLAC"),
-    (0, b"\xff\xfb", "MP3 audio; convert it to WAV or FLAC"),
-    (0, b"OggS", "Ogg audio; convert it to WAV or FLAC"),
-    (4, b"ftypM4A", "M4A audio; convert it to WAV or FLAC"),
-    (0, b"FORM\0", "AIFF audio; convert it to WAV or FLAC"),
+/// Two frames of MP3, and more than the header of any other format.
+const HEAD: u64 = 2048;
+
+const TO_WAV: &str = "convert it to WAV or FLAC";
+const UNPACK: &str = "decompress it first";
+
+/// Formats that users bring and that are not read: an offset, the bytes there, a name and a remedy.
+const FOREIGN: &[(usize, &[u8], &str, &str)] = &[
+    (0, b"# Created by Octave", "in Octave's text format", "save it again with save -v7"),
+    (0, b"\xd0\xcf\x11\xe0", "an old Excel workbook", "save it as xlsx or CSV"),
+    (0, b"PAR1", "a Parquet file", "save the table as CSV"),
+    (0, b"CDF\x01", "a netCDF 3 file", "save it as netCDF 4, which is HDF5"),
+    (0, b"TDSm", "a TDMS file", "save it as HDF5 or CSV"),
+    (0, b"ooBinaryFile", "in Praat's binary format", "save it as a text file"),
+    (0, b"Brain Vision", "a BrainVision header", "open it with MNE, or export it as EDF"),
+    (0, b"\0\0\0\x64\0\0\0\x1f", "a FIF file", "open it with MNE, or export it as EDF"),
+    (0, b"000001V ", "a full SEED volume", "extract its miniSEED"),
+    (0, b"\x1f\x8b", "compressed with gzip", UNPACK),
+    (0, b"\x28\xb5\x2f\xfd", "compressed with Zstandard", UNPACK),
+    (0, b"\xfd7zXZ", "compressed with xz", UNPACK),
+    (0, b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
+    (4, b"ftyp", "M4A or MP4", TO_WAV),
+    (28, b"OpusHead", "Opus audio", TO_WAV),
+    (28, b"\x7fFLAC", "FLAC in an Ogg container", TO_WAV),
+    (0, b"\x30\x26\xb2\x75", "WMA audio", TO_WAV),
+    (0, b"\x1a\x45\xdf\xa3", "Matroska or WebM", TO_WAV),
+    (0, b"caff", "CAF audio", TO_WAV),
+    (0, b".snd", "Sun audio", TO_WAV),
+    (0, b"riff\x2e\x91", "Wave64 audio", TO_WAV),
+    (0, b"wvpk", "WavPack audio", TO_WAV),
+    (0, b"NIST_1A", "NIST SPHERE audio", TO_WAV),
+    (0, b"#!AMR", "AMR audio", TO_WAV),
+    (0, b"\xff\xf1", "AAC audio", TO_WAV),
 ];
 
-/// Whether a file's ending is that of a recording, and cannot be that of annotations.
-pub fn is_named_as_recording(path: &Path) -> bool {
-    const ENDINGS: [&str; 8] = ["wav", "flac", "npy", "npz", "edf", "bdf", "mat", "rf64"];
-    path.extension().is_some_and(|own| ENDINGS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+/// The endings of files that must have a signature.
+const SIGNED: &[&str] = &[
+    "wav", "wave", "bwf", "rf64", "flac", "aif", "aiff", "aifc", "ogg", "oga", "npy", "npz", "mat",
+    "h5", "hdf5", "edf", "bdf", "sac",
+];
+const UNSIGNED: &[&str] = &["mp3", "mseed", "miniseed", "hea", "sigmf", "sigmf-meta", "sigmf-data"];
+/// Recordings that are not read. To pass over them in a folder would lose them in silence.
+const UNREAD: &[&str] = &["m4a", "aac", "opus", "wma", "caf", "w64", "wv", "w4v", "wac", "sud"];
+
+/// A file's last extension, in lower case.
+pub(crate) fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a file's ending is that of a recording.
+pub(crate) fn is_named_as_recording(path: &Path) -> bool {
+    let ending = ending(path);
+    [SIGNED, UNSIGNED, UNREAD].iter().any(|endings| endings.contains(&&*ending))
+        || is_raw_by_name(path)
+}
+
+pub(crate) fn is_raw_by_name(path: &Path) -> bool {
+    RawFormat::of_name(path).is_some()
 }
 
 impl Format {
+    /// The formats whose signatures raw samples would not have by chance.
     pub(crate) fn from_magic(head: &[u8]) -> Option<Self> {
         let has = |offset, magic: &[u8]| has_at(head, offset, magic);
-        let edf_date = head.get(168..176).is_some_and(|date| date[2] == b'.' && date[5] == b'.');
+        // A text table may also begin with a zero and spaces, but has more than one line.
+        let could_be_edf = head.get(..176).is_some_and(|fixed| {
+            fixed[170] == b'.' && fixed[173] == b'.' && !fixed.contains(&b'\n')
+        });
         Some(match head.first_chunk()? {
             b"RIFF" | b"RIFX" | b"RF64" | b"BW64" if has(8, b"WAVE") => Self::Wav,
+            b"FORM" if has(8, b"AIFF") || has(8, b"AIFC") => Self::Aiff,
             b"fLaC" => Self::Flac,
+            b"OggS" if has(28, b"\x01vorbis") => Self::Ogg,
             b"PK\x03\x04" => Self::Npz,
             _ if has(0, b"\x93NUMPY") => Self::Npy,
+            _ if [0, 512, 1024].iter().any(|&at| has(at, b"\x89HDF\r\n\x1a\n")) => Self::Hdf5,
             _ if has(124, b"\x00\x01IM") || has(124, b"\x01\x00MI") => Self::Mat5,
-            _ if has(0, b"\xffBIOSEMI") => Self::Edf,
-            // A text table may also begin with a zero and spaces, but has more than one line.
-            _ if has(0, b"0       ") && edf_date && !head.contains(&b'\n') => Self::Edf,
+            _ if has(0, b"\xffBIOSEMI") || (has(0, b"0       ") && could_be_edf) => Self::Edf,
             _ => return None,
         })
     }
@@ -62,49 +118,89 @@ impl Format {
             Self::Npy => "NPY",
             Self::Npz => "NPZ",
             Self::Mat4 | Self::Mat5 => "MAT",
+            Self::Hdf5 => "HDF5",
             Self::Wav => "WAV",
+            Self::Aiff => "AIFF",
             Self::Flac => "FLAC",
+            Self::Mp3 => "MP3",
+            Self::Ogg => "Ogg",
             Self::Edf => "EDF",
+            Self::MiniSeed => "miniSEED",
+            Self::Sac => "SAC",
+            Self::Wfdb => "WFDB",
+            Self::Sigmf => "SigMF",
+            Self::Raw(_) => "raw I/Q",
+            Self::Unknown => "unknown",
         }
+    }
+
+    /// Whether it may hold a table of windows, as well as a recording.
+    pub(crate) fn holds_tables(self) -> bool {
+        matches!(self, Self::Text | Self::Npy | Self::Npz | Self::Mat4 | Self::Mat5 | Self::Hdf5)
     }
 }
 
-/// Opens a file and tells its format.
+/// Opens a file and tells its format. A workbook comes as the text of its sheet.
 pub(crate) fn open(path: &Path) -> Result<(Input, Format)> {
     let input = Input::open(path)?;
-    let head = input.bytes_at(0, input.len().min(256) as usize)?;
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_uppercase();
-    Ok((input, identify(&head, &extension)?))
+    let format = identify(&input, path)?;
+    if format == Format::Npz && matches!(&*ending(path), "xlsx" | "xlsm") {
+        return Ok((Input::Memory(workbook::to_text(&input.into_bytes()?)?), Format::Text));
+    }
+    Ok((input, format))
 }
 
-fn identify(head: &[u8], extension: &str) -> Result<Format> {
+pub(crate) fn identify(input: &Input, path: &Path) -> Result<Format> {
+    let (head, ending) = (input.head(0, HEAD)?, ending(path));
     if head.is_empty() {
         refuse!("the file is empty");
     }
-    if matches!(extension, "XLSX" | "ODS") {
-        refuse!("this is a spreadsheet; save the sheet as CSV");
+    match &*ending {
+        "hea" => return Ok(Format::Wfdb),
+        "sigmf" | "sigmf-meta" | "sigmf-data" => return Ok(Format::Sigmf),
+        "ods" => refuse!("this is an OpenDocument spreadsheet; save it as xlsx or CSV"),
+        _ => {}
     }
-    if let Some(format) = Format::from_magic(head) {
+    if let Some(format) = Format::from_magic(&head).or(RawFormat::of_name(path).map(Format::Raw)) {
         return Ok(format);
     }
-    if let Some((.., what)) = FOREIGN.iter().find(|(at, magic, _)| has_at(head, *at, magic)) {
-        refuse!("this is {what}");
+    if let Some((_, _, what, remedy)) = FOREIGN.iter().find(|own| has_at(&head, own.0, own.1)) {
+        refuse!("this is {what}, which sigdet does not read; {remedy}");
     }
-    let binary = head.contains(&0) && encoding_rs::Encoding::for_bom(head).is_none();
-    match extension {
+    let tagged = audio::tags::audio_bytes(input).start;
+    Ok(match &*ending {
+        _ if tagged > 0 && input.head(tagged, 4)? == b"fLaC" => Format::Flac,
+        _ if tagged > 0 || audio::mp3::begins(&head) => Format::Mp3,
+        _ if seismic::miniseed::begins(&head) => Format::MiniSeed,
+        _ if seismic::sac::begins(&head) => Format::Sac,
+        // These may be read from past a damaged start.
+        "mp3" => Format::Mp3,
+        "mseed" | "miniseed" => Format::MiniSeed,
         // Version 4 has no magic number, but begins with a small integer.
-        "MAT" if head.iter().take(4).any(|&byte| byte == 0) => Ok(Format::Mat4),
-        "EDF" if head.starts_with(b"0 ") => Ok(Format::Edf),
-        "WAV" | "FLAC" | "NPY" | "NPZ" | "MAT" | "EDF" | "BDF" => {
-            refuse!("the file does not begin as {extension} files do; it is corrupt or misnamed")
+        "mat" if head.iter().take(4).any(|&byte| byte == 0) => Format::Mat4,
+        "edf" if head.starts_with(b"0 ") => Format::Edf,
+        own if SIGNED.contains(&own) => {
+            let name = own.to_uppercase();
+            refuse!("the file does not begin as {name} files do; it is corrupt or misnamed")
         }
-        _ if binary => refuse!(
-            "the file holds zero bytes, but is not WAV, FLAC, NPY, NPZ, MAT or EDF; if it is text, \
-             save it as UTF-8"
-        ),
-        _ => Ok(Format::Text),
-    }
+        own if UNREAD.contains(&own) => refuse!("sigdet does not read {own} files; {TO_WAV}"),
+        _ if is_binary(&head) => Format::Unknown,
+        _ => Format::Text,
+    })
 }
+
+/// Text may have a stray control code or a few accents in another encoding, but not so many.
+fn is_binary(head: &[u8]) -> bool {
+    let controls =
+        head.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    let invalid: usize = head.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    let is_garbled = 8 * controls.count() > head.len() || 4 * invalid > head.len();
+    (head.contains(&0) || is_garbled) && encoding_rs::Encoding::for_bom(head).is_none()
+}
+
+/// Why a file of [`Format::Unknown`] is refused.
+pub(crate) const UNKNOWN: &str = "the file is in no format that sigdet reads; if it is raw samples, \
+                                  give --raw TYPE, and if it is text, save it as UTF-8";
 
 fn has_at(head: &[u8], offset: usize, magic: &[u8]) -> bool {
     head.get(offset..).is_some_and(|rest| rest.starts_with(magic))

@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -28,7 +30,7 @@ pub(crate) enum Access {
 impl Access {
     fn new(file: File, path: &Path) -> io::Result<Self> {
         let one_more = |held: usize| (held < MOST_HELD).then_some(held + 1);
-        match HELD.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_more) {
+        match HELD.try_update(Ordering::Relaxed, Ordering::Relaxed, one_more) {
             Ok(_) => Ok(Self::Held(file)),
             Err(_) => std::path::absolute(path).map(Self::Reopened),
         }
@@ -107,6 +109,12 @@ impl Input {
         Ok(bytes)
     }
 
+    /// As many bytes from `offset` as there are, up to `most`.
+    pub(crate) fn head(&self, offset: u64, most: u64) -> Result<Vec<u8>> {
+        let offset = offset.min(self.len());
+        self.bytes_at(offset, (self.len() - offset).min(most) as usize)
+    }
+
     pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
         const PIECE: usize = 1 << 22;
         match self {
@@ -120,6 +128,54 @@ impl Input {
                 Ok(bytes)
             }
         }
+    }
+}
+
+/// Some bytes of an input, for a library that reads streams.
+pub(crate) struct Tail {
+    input: Arc<Input>,
+    left: Range<u64>,
+}
+
+impl Tail {
+    pub(crate) fn new(input: Arc<Input>, bytes: Range<u64>) -> Self {
+        Self { input, left: bytes }
+    }
+}
+
+impl Read for Tail {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.left.end.saturating_sub(self.left.start).min(buffer.len() as u64);
+        let read = self.input.read_at(self.left.start, &mut buffer[..count as usize]);
+        read.map_err(|fault| io::Error::other(fault.0))?;
+        self.left.start += count;
+        Ok(count as usize)
+    }
+}
+
+/// The bytes around a place that moves on through an input, in few reads.
+pub(crate) struct Window<'a> {
+    input: &'a Input,
+    start: u64,
+    bytes: Vec<u8>,
+}
+
+impl<'a> Window<'a> {
+    pub(crate) fn new(input: &'a Input) -> Self {
+        Self { input, start: 0, bytes: Vec::new() }
+    }
+
+    /// The bytes from `offset` on: at least so many, unless the input ends first.
+    pub(crate) fn at(&mut self, offset: u64, least: usize) -> Result<&[u8]> {
+        const AHEAD: u64 = 1 << 17;
+        let (offset, len) = (offset.min(self.input.len()), self.input.len());
+        let needed_to = len.min(offset + least as u64);
+        if offset < self.start || needed_to > self.start + self.bytes.len() as u64 {
+            self.bytes.resize((len.min(needed_to + AHEAD) - offset) as usize, 0);
+            self.input.read_at(offset, &mut self.bytes)?;
+            self.start = offset;
+        }
+        Ok(&self.bytes[(offset - self.start) as usize..])
     }
 }
 

@@ -6,7 +6,8 @@
 //! | a known signal, a subspace, a batch of signals | [`read_matrix`] |
 //! | a recording of any length | [`Recording::open`] |
 //! | samples as they arrive | [`RawStream::new`] |
-//! | marks on a recording | [`read_annotations`], or [`MarkTable::read`] for its rows |
+//! | marks | [`MarkTable::read`], and then [`MarkTable::on`] a recording |
+//! | folders and wildcards | [`find_recordings`], [`tables_named_after`] |
 //!
 //! A file that could mean two things is refused with an [`Error`] that says how to settle it. What
 //! a reader infers or leaves out, it returns as notes for the caller to show.
@@ -16,28 +17,39 @@
 
 mod annotations;
 mod arrays;
+mod clock;
 mod encoding;
 mod error;
 mod format;
 mod input;
 pub mod limits;
 mod matrix;
+mod names;
 mod recording;
+mod search;
 mod table;
 mod windows;
+mod workbook;
 mod write;
 
 pub use annotations::{
-    AnnotationOptions, Annotations, MarkRow, MarkTable, Marked, Verdict, is_same_label,
-    number_label, read_annotations,
+    AnnotationOptions, Annotations, MarkOptions, MarkRow, MarkTable, Marked, Target, TimeUnit,
+    Verdict, flagged_events, holds_flags, is_same_label, number_label,
 };
+pub use clock::{Clock, Timeline, Zone};
 pub use error::{Error, listed};
-pub use format::is_named_as_recording;
 pub use matrix::{Matrix, MatrixOptions, npy_dimensions, read_matrix};
-pub use recording::{Channel, RawFormat, RawStream, Recording, RecordingOptions};
+pub use names::{Names, path_text};
+pub use recording::{
+    Channel, Description, Losses, Outline, RawFormat, RawStream, Recording, RecordingOptions, runs,
+};
+pub use search::{
+    Found, expand_wildcards, files_behind, find_recordings, find_tables, holds_marks,
+    may_hold_windows, tables_named_after,
+};
 pub use windows::{WindowOptions, WindowTable, is_noise_label, read_windows, signal_labels};
 pub use write::{
-    Event, EventFormat, EventWriter, OutputFile, check_output, write_annotations_csv,
-    write_complex_npy, write_marks_csv, write_matrix_csv, write_npy, write_table_csv, write_wav,
-    write_wav_channels, write_windows_csv,
+    Event, EventFormat, EventWriter, OutputFile, Scanned, check_output, write_annotations_csv,
+    write_complex_npy, write_marks_csv, write_matrix_csv, write_npy, write_sigmf, write_table_csv,
+    write_textgrid, write_wav, write_wav_channels, write_windows_csv,
 };

@@ -1,6 +1,7 @@
 //! The largest inputs that are read. A larger one is refused before memory is set aside for it.
 //!
-//! WAV, FLAC, NPY and EDF recordings are read piece by piece, and may have any length.
+//! Recordings other than text, NPZ and MAT files up to version 7 are read piece by piece, and may
+//! have any length.
 
 use crate::error::{Result, fault, refuse};
 
@@ -15,6 +16,9 @@ pub const COLUMNS: usize = 1 << 22;
 
 /// Channels in one recording.
 pub const CHANNELS: usize = 4096;
+
+/// Samples of a channel that its gaps stand for: a month at 100 Hz. A scan takes time over them too.
+pub const MISSING_SAMPLES: u64 = 1 << 28;
 
 /// Values held in memory from one file: windows, a matrix, or a text, MAT or NPZ recording. A
 /// complex sample is two values.

@@ -8,6 +8,7 @@ mod job;
 mod model;
 mod options;
 mod recordings;
+mod scanning;
 mod stats;
 mod svm;
 mod tfr;
@@ -15,9 +16,11 @@ mod tfr;
 #[pyo3::pymodule(name = "_native", gil_used = true)]
 mod native {
     #[pymodule_export]
-    use crate::model::{Model, signal_labels, warn_of, write_whole};
+    use crate::model::{Model, signal_labels, write_whole};
     #[pymodule_export]
-    use crate::recordings::duration;
+    use crate::recordings::{read, read_events};
+    #[pymodule_export]
+    use crate::scanning::{duration, warn_of};
     #[pymodule_export]
     use crate::stats::{
         Textbook, auc, auc_interval, clopper_pearson, evaluate, order_statistic_threshold,

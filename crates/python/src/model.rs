@@ -1,28 +1,26 @@
 //! A trained model and its jobs.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use sigdet_core::{Examples, Note, Span, note};
+use sigdet_core::{Examples, Span, note};
 use sigdet_pipeline as pipeline;
 use sigdet_workflow::{
-    self as workflow, ChannelScan, ClipFolders, Listener, Outputs, Reading, RecordingEvaluation,
-    Signal, Threshold, Trained, reports,
+    self as workflow, ClipFolders, Listener, Outputs, Reading, RecordingEvaluation, Signal,
+    Threshold, Trained, reports,
 };
 
 use crate::array::{Array, Values, shaped};
 use crate::error::{refuse, warn, with_keywords};
 use crate::job::{Job, Threads, run};
 use crate::options::{Known, Parameters, calibration, reading, view_known};
-use crate::recordings::{Annotated, Input, recordings, signal};
+use crate::recordings::{Annotated, Given, Input, found, found_one, signal};
+use crate::scanning::{self, Events, SentNote, SentStretch, events};
 
-/// The file that a note is about, its kind and its text.
-type SentNote = (Option<PathBuf>, String, String);
-/// A file, a channel, and a row of start, end, score and class for each event.
-type Events<'py> = (OsString, String, Values<'py>);
+/// The place of a recording, and its events.
+type Placed<'py> = (usize, Events<'py>);
 
 /// A model, with the record of its training while that is at hand.
 #[pyclass(frozen, module = "sigdet._native")]
@@ -98,9 +96,11 @@ impl Model {
         known: Known<Array<'_>>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let (recordings, known) = (recordings(&each, &keywords)?, view_known(&known));
+        let (given, known) = (Given::new(&each, &keywords)?, view_known(&known));
         run(py, threads, |job| {
-            let trained = parameters.job(known, keywords)?.on_recordings(&recordings, job)?;
+            let training = parameters.job(known, keywords)?;
+            let trained =
+                training.on_recordings(&given.recordings(&training.reading, job)?, job)?;
             Ok(Self::trained(trained, job))
         })
     }
@@ -116,7 +116,7 @@ impl Model {
     ) -> PyResult<Self> {
         let (known, [folders, noise]) = (view_known(&known), folders_and_noise);
         run(py, threads, |job| {
-            let clips = ClipFolders::find(&folders, &noise, &keywords.labels, job)?;
+            let clips = ClipFolders::find(&folders, &noise, &keywords, job)?;
             Ok(Self::trained(parameters.job(known, keywords)?.on_clips(&clips, job)?, job))
         })
     }
@@ -131,9 +131,10 @@ impl Model {
         known: Known<Array<'_>>,
         threads: Threads,
     ) -> PyResult<String> {
-        let (recordings, known) = (recordings(&each, &keywords)?, view_known(&known));
+        let (given, known) = (Given::new(&each, &keywords)?, view_known(&known));
         run(py, threads, |job| {
             let training = parameters.job(known, keywords)?;
+            let recordings = given.recordings(&training.reading, job)?;
             let results = RecordingEvaluation::leaving_each_out(&training, &recordings, job)?;
             Ok(serde_json::Value::Object(results.summary()).to_string())
         })
@@ -178,8 +179,9 @@ impl Model {
         confidence: Option<f64>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let (model, recordings) = (self.get(), recordings(&each, &keywords)?);
+        let (model, given) = (self.get(), Given::new(&each, &keywords)?);
         run(py, threads, |job| {
+            let recordings = given.recordings(&keywords, job)?;
             let calibration = calibration(keywords, (None, per_hour), confidence)?;
             Ok(Self::bare(calibration.on_recordings(model, &recordings, job)?))
         })
@@ -193,8 +195,9 @@ impl Model {
         #[pyo3(from_py_with = reading)] keywords: Reading,
         threads: Threads,
     ) -> PyResult<String> {
-        let recordings = recordings(&each, &keywords)?;
+        let given = Given::new(&each, &keywords)?;
         run(py, threads, |job| {
+            let recordings = given.recordings(&keywords, job)?;
             let results = RecordingEvaluation::run(self.get(), &recordings, &keywords, job)?;
             Ok(serde_json::Value::Object(results.summary()).to_string())
         })
@@ -220,18 +223,25 @@ impl Model {
         Ok(scores?.into_pyarray(py))
     }
 
-    fn scan_samples<'py>(
+    fn scan<'py>(
         &self,
         py: Python<'py>,
-        samples: Input<'_>,
+        each: Vec<Input<'_>>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
+        skip_failures: bool,
         threads: Threads,
     ) -> PyResult<Vec<Events<'py>>> {
-        let signal = signal(&samples, &keywords)?;
+        let given = each.iter().map(|input| signal(input, &keywords)).collect::<Result<_, _>>()?;
         let scans = run(py, threads, |job| {
-            Ok(workflow::scan_signal(self.get(), &signal, &keywords, None, job, job)?)
+            scanning::scan(
+                self.get(),
+                &found(given, &keywords, job)?,
+                &keywords,
+                skip_failures,
+                job,
+            )
         });
-        events(py, scans?)
+        scans?.into_iter().map(|scan| events(py, scan)).collect()
     }
 
     /// The times of the steps, and a row of their scores for each kind.
@@ -244,54 +254,48 @@ impl Model {
     ) -> PyResult<(Bound<'py, PyArray1<f64>>, Values<'py>)> {
         let signal = signal(&samples, &keywords)?;
         let trace = run(py, threads, |job| {
+            let signal = found_one(vec![signal], &keywords, job)?;
             Ok(workflow::trace_signal(self.get(), &signal, &keywords, job)?)
         })?;
         let shape = [self.get().classes.len(), trace.times.len()];
         Ok((trace.times.into_pyarray(py), shaped(py, trace.scores.concat(), &shape)?))
     }
 
-    fn scan_files<'py>(
+    /// The tasks that scan some files and folders.
+    fn plan(
         &self,
-        py: Python<'py>,
+        py: Python<'_>,
         paths: Vec<PathBuf>,
         #[pyo3(from_py_with = reading)] keywords: Reading,
-        skip_failures: bool,
         threads: Threads,
-    ) -> PyResult<Vec<Events<'py>>> {
-        let scans = run(py, threads, |job| {
-            let outcome = workflow::scan_files(self.get(), &paths, &keywords, None, job)?;
-            match outcome.failures.first() {
-                Some(failure) if !skip_failures => return Err(failure.into()),
-                _ => outcome.failures.iter().for_each(|failure| job.note(None, note!("{failure}"))),
-            }
-            Ok(outcome.scans)
-        });
-        events(py, scans?)
+    ) -> PyResult<(Vec<SentStretch>, Vec<SentNote>)> {
+        run(py, threads, |job| {
+            let signals = Signal::find(&paths, &keywords, job)?;
+            Ok((scanning::plan(self.get(), &signals, &keywords), scanning::notes_to_send(job)))
+        })
     }
 
-    /// It returns its notes, since a worker's warnings would not reach the user.
+    /// Scans some seconds of one such task.
     fn scan_stretch<'py>(
         &self,
         py: Python<'py>,
-        path: PathBuf,
-        span: (f64, f64),
+        stretch: SentStretch,
+        span: [f64; 2],
         #[pyo3(from_py_with = reading)] keywords: Reading,
         threads: Threads,
-    ) -> PyResult<(Vec<Events<'py>>, Vec<SentNote>)> {
+    ) -> PyResult<(Vec<Placed<'py>>, Vec<SentNote>)> {
         let (scans, notes) = run(py, threads, |job| {
-            let within = Some(Span { start: span.0, end: span.1 });
-            let scans = workflow::scan_signal(
+            let scans = scanning::received(stretch)?.scan(
                 self.get(),
-                &Signal::File(path),
                 &keywords,
-                within,
+                Some(Span { start: span[0], end: span[1] }),
                 job,
                 job,
             )?;
-            Ok((scans, job.notes.take()))
+            Ok((scans, scanning::notes_to_send(job)))
         })?;
-        let sent = |(file, Note { kind, text })| (file, kind, text);
-        Ok((events(py, scans)?, notes.into_iter().map(sent).collect()))
+        let placed = scans.into_iter().map(|(place, scan)| Ok((place, events(py, scan)?)));
+        Ok((placed.collect::<PyResult<_>>()?, notes))
     }
 
     #[getter]
@@ -338,17 +342,6 @@ impl Model {
     }
 }
 
-/// Warns of the notes that workers sent, each kind once.
-#[pyfunction]
-pub(crate) fn warn_of(py: Python<'_>, notes: Vec<SentNote>) -> PyResult<()> {
-    run(py, Threads::Caller, |job| {
-        notes
-            .into_iter()
-            .for_each(|(file, kind, text)| job.note(file.as_deref(), Note { kind, text }));
-        Ok(())
-    })
-}
-
 /// Which of some labels mean signal, by the command line's rules. Where those cannot tell and no
 /// label is a word for noise, it is `None`.
 #[pyfunction]
@@ -380,14 +373,4 @@ pub(crate) fn write_whole(py: Python<'_>, path: PathBuf, text: &str) -> PyResult
         workflow::Error::Write(error) => error.into(),
         refusal => PyOSError::new_err(refusal.to_string()),
     })
-}
-
-fn events(py: Python<'_>, scans: Vec<ChannelScan>) -> PyResult<Vec<Events<'_>>> {
-    let convert = |ChannelScan { path, channel, events, .. }| {
-        let rows = events
-            .iter()
-            .flat_map(|event| [event.span.start, event.span.end, event.score, event.class as f64]);
-        Ok((path.into(), channel, shaped(py, rows.collect(), &[events.len(), 4])?))
-    };
-    scans.into_iter().map(convert).collect()
 }

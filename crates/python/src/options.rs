@@ -1,5 +1,8 @@
 //! Keywords, as the options of the command line.
 
+use std::fmt::Display;
+use std::str::FromStr;
+
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -97,25 +100,35 @@ fn texts(value: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
     }
 }
 
+fn parsed<T: FromStr<Err: Display>>(value: &Bound<'_, PyAny>, option: &str) -> PyResult<Option<T>> {
+    let parsed = (!value.is_none()).then(|| value.to_string().parse()).transpose();
+    parsed.map_err(|error| refuse(format!("--{option} {error}")))
+}
+
 /// The keywords that settle how a recording is read.
 pub(crate) fn reading(keywords: &Bound<'_, PyAny>) -> PyResult<Reading> {
-    let mut reading = Reading::default();
+    let (mut reading, mut raw, mut raw_channels) = (Reading::default(), None, 1);
     for (key, value) in keywords.cast::<PyDict>()? {
         match &*key.extract::<String>()? {
             "rate" => reading.rate = value.extract()?,
             "channel" => reading.channels = texts(&value)?,
             "iq" => reading.iq = value.is_truthy()?,
             "label" => reading.labels = texts(&value)?,
-            "marked" => {
-                let marked = value.extract::<String>()?.parse();
-                reading.marked = marked.map_err(|error| refuse(format!("--marked {error}")))?;
-            }
+            "marked" => reading.marked = parsed(&value, "marked")?.unwrap_or_default(),
             "variable" => reading.variable = value.extract()?,
+            "label_column" => reading.label_column = texts(&value)?.pop(),
+            "time_column" => reading.time_columns = texts(&value)?,
+            "event_column" => reading.event_columns = texts(&value)?,
+            "time_unit" => reading.time_unit = parsed(&value, "time-unit")?,
+            "utc_offset" => reading.utc_offset = parsed(&value, "utc-offset")?,
+            "time_expansion" => reading.time_expansion = value.extract()?,
+            "raw" => raw = parsed(&value, "raw")?,
+            "raw_channels" => raw_channels = value.extract()?,
             other => {
                 let message = format!("unexpected keyword argument '{other}'");
                 return Err(PyTypeError::new_err(message));
             }
         }
     }
-    Ok(reading)
+    Ok(Reading { raw: raw.map(|raw| (raw, raw_channels)), ..reading })
 }

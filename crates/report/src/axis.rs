@@ -5,14 +5,15 @@
 pub struct Axis {
     pub(crate) label: String,
     pub(crate) log: bool,
-    pub(crate) has_ticks: bool,
+    /// The values to mark, with their labels, unless round ones are to be chosen.
+    pub(crate) ticks: Option<Vec<(f64, String)>>,
     range: [f64; 2],
 }
 
 impl Axis {
     /// An evenly spaced axis that fits the data.
     pub fn linear(label: impl Into<String>) -> Self {
-        Self { label: label.into(), log: false, has_ticks: true, range: [f64::NAN; 2] }
+        Self { label: label.into(), log: false, ticks: None, range: [f64::NAN; 2] }
     }
 
     /// A logarithmic axis that fits the positive data.
@@ -22,7 +23,12 @@ impl Axis {
 
     /// An evenly spaced axis whose values mean nothing to the reader.
     pub fn unticked(label: impl Into<String>) -> Self {
-        Self { has_ticks: false, ..Self::linear(label) }
+        Self::ticked(label, Vec::new())
+    }
+
+    /// An evenly spaced axis that marks these values, with these labels.
+    pub fn ticked(label: impl Into<String>, ticks: Vec<(f64, String)>) -> Self {
+        Self { ticks: Some(ticks), ..Self::linear(label) }
     }
 
     /// Fixes the ends. One that the axis cannot show, such as an infinity, still fits the data.

@@ -40,6 +40,7 @@ enum Series {
     Rug(Vec<f64>),
     Band(Vec<(f64, f64, f64)>),
     Histogram(Vec<f64>),
+    Bars(Vec<(f64, f64)>),
     Vertical(f64),
     Horizontal(f64),
 }
@@ -78,6 +79,14 @@ impl Chart {
     /// Adds the share of `values` in each bin. All the histograms of a chart have the same bins.
     pub fn histogram(self, name: impl Into<String>, values: &[f64]) -> Self {
         self.with(name, Series::Histogram(values.to_vec()))
+    }
+
+    /// Adds a bar for each `(left, right, height)`, given from left to right.
+    pub fn bars(self, name: impl Into<String>, bars: &[(f64, f64, f64)]) -> Self {
+        let corners = |&(left, right, top): &(f64, f64, f64)| {
+            [(left, 0.0), (left, top), (right, top), (right, 0.0)]
+        };
+        self.with(name, Series::Bars(bars.iter().flat_map(corners).collect()))
     }
 
     /// Adds a rule at `x`, if that is finite.
@@ -142,7 +151,7 @@ impl Chart {
         let (mut coloured, mut named_rules) = (0_usize, 0);
         let mut styles = Vec::new();
         for (name, series) in &self.series {
-            use Series::{Band, Dashed, Histogram, Horizontal, Line, Points, Rug, Vertical};
+            use Series::*;
             coloured += usize::from(!matches!(series, Band(_) | Vertical(_) | Horizontal(_)));
             let [_, r, g, b] = PALETTE[coloured.saturating_sub(1) % PALETTE.len()].to_be_bytes();
             let pen = |width| Pen::solid(RGBColor(r, g, b), width);
@@ -151,7 +160,7 @@ impl Chart {
                 Dashed(_) => (Swatch::Line, Pen { dash: Some([5.0, 4.5]), ..pen(1.75) }),
                 Points(_) => (Swatch::Dot, pen(6.0)),
                 Band(_) => (Swatch::Patch, pen(0.25)),
-                Histogram(_) => (Swatch::Patch, pen(1.25)),
+                Histogram(_) | Bars(_) => (Swatch::Patch, pen(1.25)),
                 Vertical(_) | Horizontal(_) => {
                     let dash = Some(RULE_DASHES[named_rules % RULE_DASHES.len()]);
                     named_rules += usize::from(!name.is_empty());
@@ -171,9 +180,10 @@ impl Series {
 
     fn x_values(&self) -> Vec<f64> {
         match self {
-            Self::Line(points) | Self::Dashed(points) | Self::Points(points) => {
-                points.iter().map(|&(x, _)| x).collect()
-            }
+            Self::Line(points)
+            | Self::Dashed(points)
+            | Self::Points(points)
+            | Self::Bars(points) => points.iter().map(|&(x, _)| x).collect(),
             Self::Band(bounds) => bounds.iter().map(|&(x, ..)| x).collect(),
             Self::Rug(values) | Self::Histogram(values) => values.clone(),
             Self::Vertical(x) => vec![*x],
@@ -183,9 +193,10 @@ impl Series {
 
     fn y_values(&self, bins: &Bins<'_>) -> Vec<f64> {
         match self {
-            Self::Line(points) | Self::Dashed(points) | Self::Points(points) => {
-                points.iter().map(|&(_, y)| y).collect()
-            }
+            Self::Line(points)
+            | Self::Dashed(points)
+            | Self::Points(points)
+            | Self::Bars(points) => points.iter().map(|&(_, y)| y).collect(),
             Self::Band(bounds) => bounds.iter().flat_map(|&(_, low, high)| [low, high]).collect(),
             Self::Histogram(values) => bins.outline(values).iter().map(|&(_, y)| y).collect(),
             Self::Rug(_) | Self::Vertical(_) => Vec::new(),
@@ -206,13 +217,16 @@ impl Series {
                 }
             }
             Self::Histogram(values) => frame.wash(scene, bars(frame, bins, values), colour),
+            Self::Bars(corners) => {
+                frame.wash(scene, corners.iter().map(|it| frame.place(it)).collect(), colour)
+            }
             _ => {}
         }
     }
 
     fn draw_strokes(&self, scene: &mut Scene, frame: &Frame<'_>, bins: &Bins<'_>, pen: Pen) {
         let paths = match self {
-            Self::Line(points) | Self::Dashed(points) => frame.line(points),
+            Self::Line(points) | Self::Dashed(points) | Self::Bars(points) => frame.line(points),
             Self::Points(points) => return frame.dots(scene, points, pen),
             Self::Rug(places) => ticks(frame, places),
             Self::Band(_) => return,

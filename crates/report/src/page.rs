@@ -1,6 +1,6 @@
 //! One self-contained HTML page.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use crate::text::printable;
 use crate::{Error, Figure, Result};
@@ -17,7 +17,7 @@ pub struct Page {
 
 #[derive(Clone, Debug)]
 enum Block {
-    Markup(Markup),
+    Markup(Html),
     Link {
         text: String,
         href: String,
@@ -118,7 +118,7 @@ impl Page {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
                     title { (self.title) }
-                    style { (PreEscaped(include_str!("page.css"))) }
+                    style { (Html::from_already_escaped_const(include_str!("page.css"))) }
                 }
                 body { main {
                     h1 { (self.title) }
@@ -129,14 +129,14 @@ impl Page {
         Ok(page.into_string())
     }
 
-    fn with(mut self, markup: Markup) -> Self {
+    fn with(mut self, markup: Html) -> Self {
         self.blocks.push(Block::Markup(markup));
         self
     }
 }
 
 impl Block {
-    fn markup(&self) -> Result<Markup> {
+    fn markup(&self) -> Result<Html> {
         Ok(match self {
             Self::Markup(markup) => markup.clone(),
             Self::Link { text, href } if is_relative(href) => {
@@ -149,7 +149,7 @@ impl Block {
                         figure {
                             h3 { (title) }
                             div.scroll role="img" aria-label=(title) {
-                                (PreEscaped(figure.scene()?.to_svg()?))
+                                (Html::from_already_escaped(figure.scene()?.to_svg()?))
                             }
                             figcaption { (caption) }
                         }

@@ -1,7 +1,7 @@
 //! Paints a scene as SVG or PNG.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use maud::{PreEscaped, html};
+use maud::{Html, html};
 use plotters::prelude::{BitMapBackend, Color, DrawingBackend, FontTransform, SVGBackend};
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -44,7 +44,7 @@ impl Scene {
                         href={ "data:image/png;base64," (BASE64_STANDARD.encode(image.to_png()?)) }
                         {}
                 }
-                (PreEscaped(shapes))
+                (Html::from_already_escaped(shapes))
             }
         };
         Ok(svg.into_string())

@@ -15,8 +15,8 @@ impl Ticks {
     /// Chooses ticks that part the scale into about `intervals`.
     pub(crate) fn new(scale: Scale<'_>, intervals: f64) -> Self {
         let intervals = intervals.max(3.0);
-        let (origin, marks) = if !scale.axis.has_ticks {
-            (None, Vec::new())
+        let (origin, marks) = if let Some(ticks) = &scale.axis.ticks {
+            (None, ticks.clone())
         } else if scale.axis.log && (scale.high - scale.low).abs() >= 1.0 {
             (None, logarithmic(scale, intervals))
         } else {

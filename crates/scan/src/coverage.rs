@@ -26,6 +26,21 @@ impl Coverage {
         times.within(self.extent).without(self.skipped.iter().copied())
     }
 
+    /// The times of it that lie in a span, counted from that span's start.
+    pub fn part(&self, span: Span) -> Self {
+        let within = |own: &Span| {
+            let (start, end) = (own.start.max(span.start), own.end.min(span.end));
+            (start < end).then_some(Span { start: start - span.start, end: end - span.start })
+        };
+        let later = &self.skipped[self.skipped.partition_point(|own| own.end <= span.start)..];
+        let skipped = later.iter().take_while(|own| own.start < span.end).filter_map(within);
+        Self {
+            extent: self.extent.as_ref().and_then(within),
+            skipped: skipped.collect(),
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn of(extent: Span) -> Self {
         Self { extent: Some(extent), ..Self::default() }
     }

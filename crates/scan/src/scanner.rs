@@ -176,6 +176,13 @@ impl<'a> Scanner<'a> {
         Ok((events, coverage))
     }
 
+    /// The time that the events in a span depend on, in a recording of this rate.
+    pub fn reach_of(&self, span: Span, rate: f64) -> Span {
+        let steps = self.steps_in(span);
+        let Range { start, end } = self.context(steps.start..steps.end.max(steps.start + 1));
+        Span { start: start as f64 / rate, end: end as f64 / rate }
+    }
+
     /// The input samples that the events of some steps depend on.
     pub(crate) fn context(&self, steps: Range<u64>) -> Range<i64> {
         let gauged = self.lookout.as_ref().map_or(0, |lookout| lookout.gauge.reach() as i64);

@@ -31,10 +31,10 @@ fn windows(criterion: &mut Criterion) {
 fn recordings(criterion: &mut Criterion) {
     let folder = simulated("recording");
     let recordings = Recordings(vec![(
-        Signal::File(folder.path().join("train.wav")),
+        Signal::file(folder.path().join("train.wav")),
         Marks::read(&folder.path().join("train.csv")).unwrap(),
     )]);
-    let test = [folder.path().join("test.wav")];
+    let test = [Signal::file(folder.path().join("test.wav"))];
     let faster = Samples::real(Random::new(0, 0).normals(120 * 11_025));
     for method in [Method::Network, Method::Eigen, Method::Pooled] {
         let job = TrainingJob {

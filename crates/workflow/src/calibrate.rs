@@ -78,6 +78,7 @@ impl CalibrationJob {
         let annotated: Vec<Annotated<'_>> = opened.iter().map(OpenRecording::annotated).collect();
         let calibrated =
             sigdet_train::calibrate_on_recordings(model, &annotated, rate, confidence, listener);
+        opened.iter().for_each(|own| _ = own.channels.report_losses(listener));
         Ok(finished(calibrated.about(&noise.name())?, listener))
     }
 

@@ -1,14 +1,17 @@
 //! Which channels of a recording a job reads, and which of those it reads together.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use rayon::prelude::*;
 use sigdet_core::{Field, ReadError, Samples, Source, note};
-use sigdet_io::Recording;
+use sigdet_io::{
+    Description, Losses, MarkRow, Recording, Target, flagged_events, holds_flags, listed,
+};
 use sigdet_pipeline::{Model, is_stereo_sound};
 use sigdet_scan::Mixed;
 
 use crate::error::About;
-use crate::notes::pass_on;
 use crate::{Error, Listener, Reading};
 
 /// The value of `--channel` that takes every channel, even for a model that names some.
@@ -16,7 +19,7 @@ const ALL: &str = "all";
 
 /// Channels of an open recording that are read together.
 pub struct Channels<'a> {
-    /// Their names or numbers joined by `+`, or `all`.
+    /// Their names or numbers joined by `+`, or `all`. Among several stations, theirs comes first.
     pub label: String,
     /// What a model that is trained on them remembers.
     pub(crate) names: Vec<String>,
@@ -24,6 +27,11 @@ pub struct Channels<'a> {
     pub rate: f64,
     /// The samples.
     pub source: Box<dyn Source + 'a>,
+    /// That of the whole recording.
+    pub description: Arc<Description>,
+    /// Their places in it.
+    pub indices: Vec<usize>,
+    losses: Losses,
 }
 
 impl Channels<'_> {
@@ -31,72 +39,64 @@ impl Channels<'_> {
     pub fn seconds(&self) -> f64 {
         self.source.sample_count() as f64 / self.rate
     }
+
+    /// What marks are put on.
+    pub(crate) fn target<'a>(&'a self, file: Option<&'a Path>) -> Target<'a> {
+        let (description, channels) = (&*self.description, &*self.indices);
+        Target { file, description, channels, rate: self.rate, seconds: self.seconds() }
+    }
+
+    /// Fills `values` with all of each channel in turn, on all threads.
+    pub fn read_into(&self, values: &mut [f64], listener: &dyn Listener) -> Result<(), Error> {
+        /// As long as the blocks of compressed sound, so that no two threads want the same one.
+        const SAMPLES: usize = 1 << 18;
+        let (count, parts) = (self.source.sample_count(), self.source.field().values_per_sample());
+        let mut stretches: Vec<Vec<&mut [f64]>> =
+            (0..count).step_by(SAMPLES).map(|_| Vec::new()).collect();
+        for channel in values.chunks_mut(count as usize * parts) {
+            stretches
+                .iter_mut()
+                .zip(channel.chunks_mut(SAMPLES * parts))
+                .for_each(|(own, part)| own.push(part));
+        }
+        stretches.into_par_iter().enumerate().try_for_each(|(index, channels)| {
+            let start = (index * SAMPLES) as u64;
+            listener.report("reading", start, count)?;
+            let mut channels = channels.into_iter().enumerate();
+            channels
+                .try_for_each(|(channel, values)| self.source.read(channel, start, values))
+                .map_err(Error::from)
+        })?;
+        self.report_losses(listener);
+        Ok(())
+    }
+
+    /// Tells of any damage that reading has met, and says whether there was some.
+    pub fn report_losses(&self, listener: &dyn Listener) -> bool {
+        report(&self.losses, listener)
+    }
+
+    pub(crate) fn station(&self) -> Option<&str> {
+        self.description.channels[self.indices[0]].station.as_deref()
+    }
+}
+
+/// Tells of the losses so far, and says whether there are any.
+pub(crate) fn report(losses: &Losses, listener: &dyn Listener) -> bool {
+    losses.so_far().into_iter().map(|(file, loss)| listener.note(Some(file), loss)).count() > 0
 }
 
 /// A recording, with all its channels.
 pub(crate) enum Opened<'a> {
     File(Recording),
-    /// With their own rate, if they came with one.
-    Samples(&'a Samples<'a>, Option<f64>),
+    Samples(&'a Samples<'a>, &'a Arc<Description>),
 }
 
 impl<'a> Opened<'a> {
-    fn count(&self) -> usize {
+    fn description(&self) -> &Arc<Description> {
         match self {
-            Self::File(recording) => recording.channels().len(),
-            Self::Samples(samples, _) => samples.channels,
-        }
-    }
-
-    fn channel(&self, index: usize) -> sigdet_io::Channel {
-        match self {
-            Self::File(recording) => recording.channels()[index].clone(),
-            &Self::Samples(_, rate) => sigdet_io::Channel { name: None, rate },
-        }
-    }
-
-    fn label(&self, index: usize) -> String {
-        self.channel(index).name.unwrap_or_else(|| (index + 1).to_string())
-    }
-
-    fn find(&self, wanted: &[String]) -> Result<Vec<usize>, Error> {
-        let find = |wanted: &String| match self {
-            Self::File(recording) => Ok(recording.find_channel(wanted)?),
-            Self::Samples(samples, _) => {
-                let number =
-                    wanted.parse().ok().filter(|number| (1..=samples.channels).contains(number));
-                number.map(|number| number - 1).ok_or_else(|| {
-                    Error::Refused(format!(
-                        "there is no channel {wanted}; there are {}, counted from 1",
-                        samples.channels
-                    ))
-                })
-            }
-        };
-        wanted.iter().map(find).collect()
-    }
-
-    /// The channels that can be read with the first.
-    fn alike(&self) -> Vec<usize> {
-        let is_alike = |&index: &usize| match self {
-            Self::File(recording) => recording.are_alike(0, index),
-            Self::Samples(..) => true,
-        };
-        (0..self.count()).filter(is_alike).collect()
-    }
-
-    /// The channels that a model was trained on, if it says which and this recording can tell.
-    fn remembered(&self, model: &Model) -> Result<Option<Vec<usize>>, Error> {
-        let names = &model.input.channels;
-        let are_numbers = names.iter().all(|name| name.parse::<usize>().is_ok());
-        if names.is_empty() || self.count() == 1 || !(are_numbers || self.channel(0).name.is_some())
-        {
-            return Ok(None);
-        }
-        match self.find(names) {
-            // Another patient's leads have other names, and an array holds just those it was given.
-            Err(_) if names.len() > 1 && self.alike().len() == names.len() => Ok(None),
-            found => found.map(Some),
+            Self::File(recording) => recording.description(),
+            Self::Samples(_, description) => description,
         }
     }
 
@@ -106,35 +106,96 @@ impl<'a> Opened<'a> {
             Self::Samples(samples, _) => Box::new(Picked { samples, indices: indices.to_vec() }),
         })
     }
+
+    /// Those of some channels that can be read with the first.
+    fn alike(&self, indices: &[usize]) -> Vec<usize> {
+        let is_alike = |&&index: &&usize| match self {
+            Self::File(recording) => recording.are_alike(indices[0], index),
+            Self::Samples(..) => true,
+        };
+        indices.iter().filter(is_alike).copied().collect()
+    }
 }
 
-impl Reading {
-    /// The sets of channels to read together. There are several only for a model of one channel.
-    pub(crate) fn channel_sets<'a>(
+/// The channels among which a job chooses: all of a recording's, or those of one of its stations.
+struct Choice<'a, 'b> {
+    reading: &'b Reading,
+    opened: &'b Opened<'a>,
+    path: &'b Path,
+    among: &'b [usize],
+}
+
+impl<'a> Choice<'a, '_> {
+    fn find(&self, wanted: &[String]) -> Result<Vec<usize>, Error> {
+        let find = |wanted: &String| self.opened.description().find_channel(wanted, self.among);
+        wanted.iter().map(find).collect::<Result<_, _>>().about(self.path)
+    }
+
+    fn label(&self, index: usize) -> String {
+        let number = || (index - self.among[0] + 1).to_string();
+        self.opened.description().channels[index].name.clone().unwrap_or_else(number)
+    }
+
+    /// Those that hold no marks. Beside one column of marks, others like it would give them away.
+    fn of_samples(&self, listener: &dyn Listener) -> Result<Vec<usize>, Error> {
+        let (marked, mut flags, mut rest) =
+            (self.find(&self.reading.event_columns)?, Vec::new(), Vec::new());
+        for &index in self.among.iter().filter(|index| !marked.contains(index)) {
+            let is_flags = !marked.is_empty() && holds_flags(&*self.opened.source(&[index])?)?;
+            if is_flags { flags.push(self.label(index)) } else { rest.push(index) }
+        }
+        if rest.is_empty() {
+            return Err("it has no channels besides those of zeros and ones").about(self.path);
+        } else if !flags.is_empty() {
+            listener.note(
+                Some(self.path),
+                note!("left out {}, of zeros and ones alone", listed(flags)),
+            );
+        }
+        Ok(rest)
+    }
+
+    /// The channels that a model was trained on, if it says which and this recording can tell.
+    fn remembered(&self, model: &Model) -> Result<Option<Vec<usize>>, Error> {
+        let names = &model.input.channels;
+        let are_numbers = names.iter().all(|name| name.parse::<usize>().is_ok());
+        let has_names = self.opened.description().channels[self.among[0]].name.is_some();
+        if names.is_empty() || self.among.len() == 1 || !(are_numbers || has_names) {
+            return Ok(None);
+        }
+        match self.find(names) {
+            // Another patient's leads have other names, and an array holds just those it was given.
+            Err(_) if names.len() > 1 && self.opened.alike(self.among).len() == names.len() => {
+                Ok(None)
+            }
+            found => found.map(Some),
+        }
+    }
+
+    fn sets(
         &self,
-        opened: &Opened<'a>,
-        path: &Path,
         model: Option<&Model>,
         listener: &dyn Listener,
     ) -> Result<Vec<Channels<'a>>, Error> {
-        let wants_all = self.channels == [ALL];
-        let chosen = match (&self.channels[..], model) {
-            ([], Some(model)) => opened.remembered(model)?,
+        let wants_all = self.reading.channels == [ALL];
+        let chosen = match (&self.reading.channels[..], model) {
+            ([], Some(model)) => self.remembered(model)?,
             ([], None) => None,
             _ if wants_all => None,
-            (wanted, _) => Some(opened.find(wanted)?),
+            (wanted, _) => Some(self.find(wanted)?),
         };
-        let mut indices = chosen.clone().unwrap_or_else(|| opened.alike());
-        let mut together = self.read_together(opened, &indices, path, None)?;
+        let offered = chosen.clone().map_or_else(|| self.of_samples(listener), Ok)?;
+        let indices = chosen.unwrap_or_else(|| self.opened.alike(&offered));
+        let mut together = self.read_together(&indices, None)?;
         let Some(model) = model.filter(|model| model.front_end.channels == 1) else {
-            if chosen.is_none() && indices.len() < opened.count() {
+            if indices.len() < offered.len() {
                 let note = note!(
                     "reading {} of its {} channels, as the others differ in rate from the first; \
                      --channel picks others",
                     indices.len(),
-                    opened.count()
+                    offered.len()
                 );
-                pass_on(&[note], path, listener);
+                listener.note(Some(self.path), note);
             }
             return Ok(vec![together]);
         };
@@ -143,59 +204,21 @@ impl Reading {
             together.source = Box::new(Mixed(together.source));
             return Ok(vec![together]);
         }
-        if chosen.is_none() {
-            indices = (0..opened.count()).collect();
-        }
-        indices.iter().map(|&index| self.read_together(opened, &[index], path, None)).collect()
+        offered.iter().map(|&index| self.read_together(&[index], None)).collect()
     }
 
-    /// The channels of a file that training would read.
-    pub(crate) fn all_channels(
+    fn read_together(
         &self,
-        path: &Path,
-        listener: &dyn Listener,
-    ) -> Result<Channels<'static>, Error> {
-        let opened = Opened::File(self.open(path, None, listener)?);
-        Ok(self.channel_sets(&opened, path, None, listener)?.swap_remove(0))
-    }
-
-    /// The one channel that was asked for, or else the first. `fallback_rate` serves a file that
-    /// has no rate when none was given.
-    pub(crate) fn one_channel(
-        &self,
-        path: &Path,
-        fallback_rate: f64,
-        listener: &dyn Listener,
-    ) -> Result<Channels<'static>, Error> {
-        let opened = Opened::File(self.open(path, None, listener)?);
-        let index = match opened.find(&self.channels)?[..] {
-            [] if opened.count() > 1 => {
-                let note = note!(
-                    "using the first of its {} channels; --channel picks another",
-                    opened.count()
-                );
-                pass_on(&[note], path, listener);
-                0
-            }
-            [] => 0,
-            [index] => index,
-            _ => return Err("this takes one --channel").about(path),
-        };
-        self.read_together(&opened, &[index], path, Some(fallback_rate))
-    }
-
-    fn read_together<'a>(
-        &self,
-        opened: &Opened<'a>,
         indices: &[usize],
-        path: &Path,
         fallback_rate: Option<f64>,
     ) -> Result<Channels<'a>, Error> {
-        let first = opened.channel(indices[0]);
-        let rate = match (first.rate, self.rate) {
+        let (description, path) = (self.opened.description(), self.path);
+        let first = &description.channels[indices[0]];
+        let rate = match (first.rate, self.reading.rate) {
             (Some(own), Some(given)) if (own / given - 1.0).abs() > 1e-3 => {
                 let cause = format!(
-                    "its sample rate is {own} Hz, but --rate says {given}; leave --rate out"
+                    "its sample rate is {own} Hz, but --rate says {given}; leave --rate out, or give \
+                     --time-expansion if it is slowed"
                 );
                 return Err(cause).about(path);
             }
@@ -208,15 +231,106 @@ impl Reading {
         if !(rate > 0.0 && rate.is_finite()) {
             return Err(sigdet_scan::Error::Rate(rate)).about(path);
         }
-        let labels: Vec<String> = indices.iter().map(|&index| opened.label(index)).collect();
-        let is_whole = indices.iter().copied().eq(0..opened.count());
-        let needs_no_names = is_whole && (first.name.is_none() || indices.len() == 1);
+        let labels: Vec<String> = indices.iter().map(|&index| self.label(index)).collect();
+        let is_whole = indices.iter().copied().eq(0..description.channels.len());
+        // A lone seismic channel must be found again beside the other components.
+        let needs_no_names =
+            is_whole && (first.name.is_none() || (indices.len() == 1 && first.station.is_none()));
+        let label = match &first.station {
+            Some(station) if self.among.len() < description.channels.len() => {
+                format!("{station}:{}", labels.join("+"))
+            }
+            _ if is_whole && indices.len() > 1 => ALL.into(),
+            _ => labels.join("+"),
+        };
         Ok(Channels {
-            label: if is_whole && indices.len() > 1 { ALL.into() } else { labels.join("+") },
+            label,
             names: if needs_no_names { Vec::new() } else { labels },
             rate,
-            source: opened.source(indices)?,
+            source: self.opened.source(indices)?,
+            description: description.clone(),
+            indices: indices.to_vec(),
+            losses: match self.opened {
+                Opened::File(recording) => recording.losses().clone(),
+                Opened::Samples(..) => Losses::default(),
+            },
         })
+    }
+}
+
+impl Reading {
+    /// The sets of channels to read together. There are several for several stations, and for a
+    /// model of one channel.
+    pub(crate) fn channel_sets<'a>(
+        &self,
+        opened: &Opened<'a>,
+        path: &Path,
+        model: Option<&Model>,
+        listener: &dyn Listener,
+    ) -> Result<Vec<Channels<'a>>, Error> {
+        let stations = opened.description().stations();
+        let sets = |among| Choice { reading: self, opened, path, among }.sets(model, listener);
+        let (mut all, mut unfit) = (Vec::new(), Vec::new());
+        for among in &stations {
+            match sets(among) {
+                Ok(own)
+                    if model.is_none_or(|model| {
+                        model.front_end.channels == own[0].source.channel_count()
+                    }) =>
+                {
+                    all.extend(own)
+                }
+                _ => unfit.extend(&opened.description().channels[among[0]].station),
+            }
+        }
+        if all.is_empty() {
+            return sets(&stations[0]);
+        } else if !unfit.is_empty() {
+            listener.note(
+                Some(path),
+                note!("left out the stations {}, which lack some channels", listed(unfit)),
+            );
+        }
+        Ok(all)
+    }
+
+    /// The one channel that was asked for, or else the first. `fallback_rate` serves a file that
+    /// has no rate when none was given.
+    pub(crate) fn one_channel<'a>(
+        &self,
+        opened: &Opened<'a>,
+        path: &Path,
+        fallback_rate: f64,
+        listener: &dyn Listener,
+    ) -> Result<Channels<'a>, Error> {
+        let among: &Vec<usize> = &(0..opened.description().channels.len()).collect();
+        let choice = Choice { reading: self, opened, path, among };
+        let index = match choice.find(&self.channels)?[..] {
+            [] if among.len() > 1 => {
+                let note = note!(
+                    "using the first of its {} channels; --channel picks another",
+                    among.len()
+                );
+                listener.note(Some(path), note);
+                0
+            }
+            [] => 0,
+            [index] => index,
+            _ => return Err("this takes one --channel").about(path),
+        };
+        choice.read_together(&[index], Some(fallback_rate))
+    }
+
+    /// The marks that the columns of events hold.
+    pub(crate) fn flagged(&self, opened: &Opened<'_>, path: &Path) -> Result<Vec<MarkRow>, Error> {
+        let among: &Vec<usize> = &(0..opened.description().channels.len()).collect();
+        let (choice, mut rows) = (Choice { reading: self, opened, path, among }, Vec::new());
+        for index in choice.find(&self.event_columns)? {
+            let Channels { source, rate, .. } = choice.read_together(&[index], None)?;
+            rows.extend(flagged_events(&*source, rate, &choice.label(index)).about(path)?);
+        }
+        rows.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
+        Ok(rows)
     }
 }
 

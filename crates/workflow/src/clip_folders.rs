@@ -1,15 +1,19 @@
 //! Folders of clips: one for each kind, and one for background.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use sigdet_core::note;
-use sigdet_io::{is_named_as_recording, is_noise_label, listed, number_label};
+use sigdet_io::{find_recordings, is_noise_label, listed, number_label};
 
 use crate::error::About;
-use crate::{Error, Listener};
+use crate::{Error, Listener, Reading};
 
 /// The folder of background that `sigdet clips` writes.
 pub(crate) const BACKGROUND: &str = "background";
+
+/// The files of one clip.
+type Files = Vec<PathBuf>;
 
 /// The files of some folders, by kind.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +21,7 @@ pub struct ClipFolders {
     /// The kinds to detect.
     pub(crate) labels: Vec<String>,
     /// Each with the number of its kind, unless it is background.
-    pub(crate) clips: Vec<(PathBuf, Option<usize>)>,
+    pub(crate) clips: Vec<(Files, Option<usize>)>,
 }
 
 impl ClipFolders {
@@ -27,25 +31,25 @@ impl ClipFolders {
     pub fn find(
         folders: &[PathBuf],
         noise: &[PathBuf],
-        labels: &[String],
+        Reading { labels, raw, .. }: &Reading,
         listener: &dyn Listener,
     ) -> Result<Self, Error> {
         let (mut known, mut clips) = (labels.to_vec(), Vec::new());
         for folder in folders {
-            for (kind, files) in kinds_in(folder, listener)? {
+            for (kind, files) in kinds_in(folder, raw.is_some(), listener)? {
                 let is_background = kind.eq_ignore_ascii_case(BACKGROUND) || is_noise_label(&kind);
                 let class = (!is_background).then(|| number_label(&mut known, &kind));
                 let class = class.filter(|&class| labels.is_empty() || class < labels.len());
                 clips.extend(files.into_iter().map(|file| (file, class)));
             }
         }
-        for path in noise {
-            clips.extend(recordings_in(path)?.into_iter().map(|file| (file, None)));
-        }
+        let noise = find_recordings(noise, raw.is_some())?.recordings;
+        clips.extend(noise.into_iter().map(|files| (files, None)));
         if clips.iter().all(|(_, class)| class.is_some()) {
             return Err(Error::Refused(format!(
-                "there are clips of {}, but none of background; put some in a folder named \
-                 {BACKGROUND:?} beside them, or give them after --noise",
+                "no recording has annotations beside it, and as clips of {} they lack background; \
+                 give --events, or put clips of background in a folder named {BACKGROUND:?} or \
+                 after --noise",
                 listed(&known)
             )));
         } else if known.is_empty() {
@@ -59,56 +63,41 @@ impl ClipFolders {
     }
 
     /// Every file that is read.
-    pub fn paths(&self) -> Vec<&Path> {
-        self.clips.iter().map(|(path, _)| path.as_path()).collect()
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.clips.iter().flat_map(|(files, _)| files).cloned().collect()
     }
 }
 
 /// The subfolders of a folder that hold recordings, or else the folder itself, each with its name.
-fn kinds_in(folder: &Path, listener: &dyn Listener) -> Result<Vec<(String, Vec<PathBuf>)>, Error> {
-    let named = |folder: &Path| -> Result<_, Error> {
-        let full =
-            if folder.file_name().is_some() { folder.into() } else { folder.canonicalize()? };
-        Ok((full.file_name().unwrap_or_default().to_string_lossy().into(), recordings_in(folder)?))
-    };
-    let (subfolders, files): (Vec<PathBuf>, Vec<PathBuf>) =
-        entries(folder)?.into_iter().partition(|entry| entry.is_dir());
-    let mut kinds: Vec<_> = subfolders.iter().map(|own| named(own)).collect::<Result<_, _>>()?;
-    kinds.retain(|(_, files)| !files.is_empty());
-    match (kinds.is_empty(), files.iter().filter(|file| is_named_as_recording(file)).count()) {
-        (true, 0) => return Err("there are no recordings in it, or in its folders").about(folder),
-        (true, _) => kinds.push(named(folder)?),
-        (false, 0) => {}
-        (false, loose) => {
-            listener
-                .note(Some(folder), note!("left out {loose} clips that are in no kind's folder"));
+fn kinds_in(
+    folder: &Path,
+    are_raw: bool,
+    listener: &dyn Listener,
+) -> Result<BTreeMap<String, Vec<Files>>, Error> {
+    let (mut kinds, mut loose) = (BTreeMap::<String, Vec<Files>>::new(), Vec::new());
+    for files in find_recordings(&[folder.into()], are_raw)?.recordings {
+        match files[0]
+            .strip_prefix(folder)
+            .ok()
+            .and_then(Path::parent)
+            .and_then(|own| own.iter().next())
+        {
+            Some(kind) => kinds.entry(kind.to_string_lossy().into()).or_default().push(files),
+            None => loose.push(files),
         }
+    }
+    if kinds.is_empty() {
+        let full = if folder.file_name().is_some() {
+            folder.into()
+        } else {
+            folder.canonicalize().about(folder)?
+        };
+        kinds.insert(full.file_name().unwrap_or_default().to_string_lossy().into(), loose);
+    } else if !loose.is_empty() {
+        listener.note(
+            Some(folder),
+            note!("left out {} clips that are in no kind's folder", loose.len()),
+        );
     }
     Ok(kinds)
-}
-
-/// A file itself, or the recordings at any depth in a folder, in order.
-fn recordings_in(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    if !path.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let mut files = Vec::new();
-    for entry in entries(path)? {
-        // A link to a folder may lead back here.
-        let is_folder = entry.is_dir() && !entry.is_symlink();
-        if is_folder || (entry.is_file() && is_named_as_recording(&entry)) {
-            files.extend(recordings_in(&entry)?);
-        }
-    }
-    Ok(files)
-}
-
-/// In order, without the hidden ones that systems leave.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let shown = entries.about(folder)?.into_iter();
-    let shown = shown.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut paths: Vec<PathBuf> = shown.map(|entry| entry.path()).collect();
-    paths.sort();
-    Ok(paths)
 }

@@ -5,15 +5,14 @@ use std::path::{Path, PathBuf};
 
 use sigdet_core::{Field, Span, note};
 use sigdet_io::{
-    MarkRow, MarkTable, Marked, OutputFile, Verdict, is_same_label, limits, write_complex_npy,
+    MarkRow, MarkTable, OutputFile, Verdict, is_same_label, limits, listed, write_complex_npy,
     write_npy, write_wav_channels,
 };
 use sigdet_scan::read_windows;
 
 use crate::clip_folders::BACKGROUND;
 use crate::error::About;
-use crate::notes::pass_on;
-use crate::{Channels, Error, Listener, Reading, Recordings, Signal};
+use crate::{Channels, Error, Events, Lacking, Listener, Reading, Recordings, Signal};
 
 /// The label of events that have none.
 pub(crate) const UNLABELLED: &str = "event";
@@ -40,24 +39,39 @@ pub struct ClipsJob {
 impl ClipsJob {
     /// Returns the files that it wrote. It replaces none.
     pub fn run(&self, listener: &dyn Listener) -> Result<Vec<PathBuf>, Error> {
-        let mut table = MarkTable::read(&self.table)?;
+        let mut table = MarkTable::read(&self.table, &self.reading.mark_options())?;
         let labels = &self.reading.labels;
-        table.rows.retain(|row| {
+        let is_wanted = |row: &MarkRow| {
             labels.is_empty() || labels.iter().any(|own| is_same_label(own, &row.label))
-        });
+        };
+        if !table.rows.is_empty() && !table.rows.iter().any(is_wanted) {
+            let present: BTreeSet<&str> = table.rows.iter().map(|row| row.label.as_str()).collect();
+            return Err(format!(
+                "no mark is labelled {}; the labels are {}",
+                listed(labels),
+                listed(present)
+            ))
+            .about(&self.table);
+        }
+        table.rows.retain(is_wanted);
         let (total, mut written, mut names) = (table.rows.len(), Vec::new(), HashSet::new());
-        let signals = self.recordings(&table)?.into_iter().map(Signal::File).collect();
+        let signals = Signal::find(&self.recordings(&table)?, &self.reading, listener)?;
         if total == 0 {
             return Ok(written);
         }
-        for (signal, marks) in
-            Recordings::paired(signals, vec![table], Marked::Some).about(&self.table)?.0
-        {
-            for table in marks.tables().iter().filter(|table| !table.rows.is_empty()) {
-                let table = table.clone().on(signal.file())?;
-                pass_on(&table.notes, &table.path, listener);
-                let channels = signal.open_first(&self.reading, None, listener)?;
-                for row in &table.rows {
+        let events = Events { tables: vec![table], ..Events::default() };
+        let recordings =
+            Recordings::annotated(signals, events, Lacking::Kept, &self.reading, listener);
+        for (signal, marks) in &recordings.about(&self.table)?.0 {
+            if marks.tables().iter().all(|table| table.rows.is_empty()) {
+                continue;
+            }
+            for channels in signal.open_stations(&self.reading, None, listener)? {
+                for row in marks
+                    .on(signal, &channels, labels, listener)?
+                    .iter()
+                    .flat_map(|table| &table.rows)
+                {
                     listener.report("writing clips", written.len() as u64, total as u64)?;
                     let path = self.name(signal.path(), row, &channels, &mut names);
                     match self.write(&channels, row.span, &path)? {
@@ -66,6 +80,7 @@ impl ClipsJob {
                             .note(Some(signal.path()), note!("left out events past its end")),
                     }
                 }
+                channels.report_losses(listener);
             }
         }
         Ok(written)
@@ -74,6 +89,8 @@ impl ClipsJob {
     fn recordings(&self, table: &MarkTable) -> Result<Vec<PathBuf>, Error> {
         if !self.recordings.is_empty() {
             return Ok(self.recordings.clone());
+        } else if !sigdet_io::holds_marks(&self.table, &[]) {
+            return Ok(vec![self.table.clone()]);
         } else if !table.names_recordings {
             return Err("it has no column of files, so give its recording after it")
                 .about(&self.table);
@@ -135,7 +152,9 @@ impl ClipsJob {
             (OutputFile::create(path, &[])?, [(end - first) as usize, source.channel_count()]);
         match source.field() {
             _ if fits_wav(*rate) => {
-                write_wav_channels(&mut file, &values, width as u16, *rate as u32)?
+                let start =
+                    channels.description.timeline.as_ref().map(|own| own.at(first as f64 / rate));
+                write_wav_channels(&mut file, &values, width as u16, *rate as u32, start)?
             }
             Field::Real => write_npy(&mut file, &values, &shape)?,
             Field::Complex => write_complex_npy(&mut file, &values, &shape)?,

@@ -8,6 +8,8 @@ use sigdet_core::{Field, Samples, Source};
 use sigdet_io::{MatrixOptions, write_matrix_csv, write_npy};
 use sigdet_tfr::{Buffer, Grid, HalfBand, Kernel, Plan};
 
+use crate::Signal;
+use crate::channels::Opened;
 use crate::error::About;
 use crate::{Error, Listener, Outputs, Reading, picture};
 
@@ -60,7 +62,7 @@ impl DistributionJob {
         if !["png", "npy", "csv"].contains(&&*format) {
             return Err("the name must end in .png, .npy or .csv").about(output);
         }
-        let mut outputs = Outputs::check(&[output], &[input])?;
+        let mut outputs = Outputs::check(&[output], &[input.into()])?;
         let signals = self.read(input, listener)?;
         let count = signals.source.sample_count() as usize / signals.length;
         let outcome = if format == "png" {
@@ -119,7 +121,9 @@ impl DistributionJob {
         }
         /// Stands for a rate that is not known, and is no real one.
         const UNKNOWN: f64 = f64::MIN_POSITIVE;
-        let channel = self.reading.one_channel(path, UNKNOWN, listener)?;
+        let signal = Signal::find_one(path, &self.reading, listener)?;
+        let opened = Opened::File(self.reading.open(signal.files(), None, listener)?);
+        let channel = self.reading.one_channel(&opened, signal.path(), UNKNOWN, listener)?;
         let (length, rate) = (
             channel.source.sample_count() as usize,
             Some(channel.rate).filter(|&rate| rate != UNKNOWN),

@@ -7,6 +7,9 @@ pub enum Error {
     /// An input was refused. The message names the file, the place and the cause.
     #[error("{0}")]
     Refused(String),
+    /// Recordings and tables do not pair up, which is a wrong call.
+    #[error(transparent)]
+    Unpaired(#[from] crate::Unpaired),
     /// Writing failed.
     #[error(transparent)]
     Write(#[from] std::io::Error),
@@ -43,7 +46,7 @@ pub(crate) trait About<T> {
 impl<T, E: Display> About<T> for Result<T, E> {
     fn about(self, path: &Path) -> Result<T, Error> {
         self.map_err(|error| {
-            let (name, message) = (format!("{}: ", path.display()), error.to_string());
+            let (name, message) = (format!("{}: ", sigdet_io::path_text(path)), error.to_string());
             // A failed read has already named it.
             Error::Refused(if message.starts_with(&name) { message } else { name + &message })
         })

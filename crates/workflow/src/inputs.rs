@@ -2,14 +2,16 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sigdet_core::{Shape, Windows};
 use sigdet_io::{
-    Marked, MatrixOptions, Recording, RecordingOptions, WindowOptions, WindowTable, limits,
+    MarkOptions, Marked, MatrixOptions, RawFormat, Recording, RecordingOptions, TimeUnit,
+    WindowOptions, WindowTable, Zone, limits,
 };
 use sigdet_pipeline::Model;
 
+use crate::channels;
 use crate::error::About;
 use crate::notes::pass_on;
 use crate::{Error, Listener};
@@ -26,6 +28,13 @@ pub struct Reading {
     pub iq: bool,
     pub labels: Vec<String>,
     pub marked: Marked,
+    /// With the number of channels.
+    pub raw: Option<(RawFormat, usize)>,
+    pub time_expansion: Option<f64>,
+    pub utc_offset: Option<Zone>,
+    pub time_unit: Option<TimeUnit>,
+    pub time_columns: Vec<String>,
+    pub event_columns: Vec<String>,
 }
 
 /// Opens a model file.
@@ -90,16 +99,34 @@ impl Reading {
         Windows::new(values, Shape { length, field: matrix.field }).about(path)
     }
 
+    /// Those of its options that are for tables of marks.
+    pub fn mark_options(&self) -> MarkOptions {
+        let Self { label_column, time_columns, time_unit, utc_offset, .. } = self.clone();
+        MarkOptions { label_column, time_columns, time_unit, utc_offset }
+    }
+
+    pub(crate) fn recording_options(&self, model: Option<&Model>) -> RecordingOptions {
+        let &Self { rate, raw, time_expansion, utc_offset, .. } = self;
+        let iq = self.iq || model.is_some_and(|model| model.input.iq);
+        RecordingOptions {
+            iq,
+            variable: self.variable.clone(),
+            rate,
+            raw,
+            time_expansion,
+            utc_offset,
+        }
+    }
+
     pub(crate) fn open(
         &self,
-        path: &Path,
+        files: &[PathBuf],
         model: Option<&Model>,
         listener: &dyn Listener,
     ) -> Result<Recording, Error> {
-        let iq = self.iq || model.is_some_and(|model| model.input.iq);
-        let recording =
-            Recording::open(path, &RecordingOptions { iq, variable: self.variable.clone() })?;
-        pass_on(recording.notes(), path, listener);
+        let recording = Recording::open_all(files, &self.recording_options(model))?;
+        pass_on(recording.notes(), &files[0], listener);
+        channels::report(recording.losses(), listener);
         Ok(recording)
     }
 }

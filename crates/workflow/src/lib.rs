@@ -1,6 +1,5 @@
 //! sigdet's jobs on files, which the command line and Python share.
 
-mod archive;
 mod calibrate;
 mod channels;
 mod clip_folders;
@@ -11,7 +10,6 @@ mod error;
 mod estimate;
 mod evaluate;
 mod inputs;
-mod journal;
 mod notes;
 mod outputs;
 mod pairing;
@@ -20,12 +18,11 @@ mod recordings;
 pub mod reports;
 pub mod review;
 mod scan;
+mod signal;
 mod simulate;
-mod stream;
 mod threshold;
 mod train;
 
-pub use archive::{ScanOutcome, scan_files};
 pub use calibrate::CalibrationJob;
 pub use channels::Channels;
 pub use clip_folders::ClipFolders;
@@ -37,13 +34,15 @@ pub use distribution::{DistributionJob, DistributionOutcome};
 pub use error::Error;
 pub use evaluate::{RecordingEvaluation, ScoredWindows, WindowEvaluation};
 pub use inputs::{Reading, load_model};
-pub use journal::Journal;
 pub use notes::{FileNote, Listener, Notes};
 pub use outputs::Outputs;
-pub use pairing::Unpaired;
-pub use recordings::{Marks, Recordings, Signal};
-pub use scan::{ChannelScan, scan_signal, trace_signal, write_events};
+pub use pairing::{Events, Lacking, Unpaired};
+pub use recordings::{Marks, Recordings};
+pub use scan::{
+    ChannelScan, Journal, Member, ScanOutcome, Stretch, plan_scan, scan_files, scan_signal,
+    scan_stream, trace_signal, write_events,
+};
+pub use signal::Signal;
 pub use simulate::Simulation;
-pub use stream::scan_stream;
 pub use threshold::{Threshold, with_thresholds};
 pub use train::{Trained, TrainingJob};

@@ -1,10 +1,12 @@
 //! A job's notes, gathered so that each kind is said once.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
 use sigdet_core::{Cancelled, Monitor, Note};
+use sigdet_io::path_text;
 
 /// The files that are named beside the first, when a note is about many.
 const NAMED_FILES: usize = 3;
@@ -45,12 +47,15 @@ impl Listener for Notes {
 impl Notes {
     /// Takes them all out.
     pub fn take(&self) -> Vec<FileNote> {
-        std::mem::take(&mut self.all())
+        let mut all = self.all();
+        distinct(&mut all);
+        std::mem::take(&mut all)
     }
 
     /// A line for each kind, in the order in which they first came.
     pub fn grouped(&self) -> Vec<String> {
-        let all = self.all();
+        let mut all = self.all();
+        distinct(&mut all);
         let mut kinds: Vec<Vec<&FileNote>> = Vec::new();
         for own in all.iter() {
             match kinds.iter_mut().find(|kind| kind[0].1.kind == own.1.kind) {
@@ -64,15 +69,23 @@ impl Notes {
     /// Every one, as JSON.
     pub fn summary(&self) -> Value {
         let entry = |(file, note): &FileNote| {
-            let file = file.as_deref().map(Path::to_string_lossy);
+            let file = file.as_deref().map(path_text);
             json!({"file": file, "text": note.text})
         };
-        self.all().iter().map(entry).collect()
+        let mut all = self.all();
+        distinct(&mut all);
+        all.iter().map(entry).collect()
     }
 
     fn all(&self) -> MutexGuard<'_, Vec<FileNote>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A file that is opened twice says the same twice.
+fn distinct(notes: &mut Vec<FileNote>) {
+    let mut seen = HashSet::new();
+    notes.retain(|note| seen.insert(note.clone()));
 }
 
 /// The first of some notes of one kind, and the other files that had one. Notes that are not about
@@ -83,12 +96,12 @@ fn lines(kind: &[&FileNote]) -> Vec<String> {
     let Some((first, others)) = files.split_first() else {
         return kind.iter().map(|(_, note)| note.text.clone()).collect();
     };
-    let named = others.iter().take(NAMED_FILES).map(|file| file.display().to_string());
+    let named = others.iter().take(NAMED_FILES).map(|file| path_text(file));
     let named = named.collect::<Vec<_>>().join(", ");
     let likewise = match others.len() {
         0 => String::new(),
         1..=NAMED_FILES => format!(" (likewise {named})"),
         count => format!(" (likewise {named} and {} more)", count - NAMED_FILES),
     };
-    vec![format!("{}: {}{likewise}", first.display(), kind[0].1.text)]
+    vec![format!("{}: {}{likewise}", path_text(first), kind[0].1.text)]
 }

@@ -12,7 +12,8 @@ pub struct Outputs(Vec<OutputFile>);
 
 impl Outputs {
     /// Refuses, before any work, outputs that cannot be written, that are inputs, or that coincide.
-    pub fn check(outputs: &[&Path], inputs: &[&Path]) -> Result<Self, Error> {
+    pub fn check(outputs: &[&Path], inputs: &[PathBuf]) -> Result<Self, Error> {
+        let inputs: &Vec<&Path> = &inputs.iter().map(PathBuf::as_path).collect();
         let mut places: Vec<PathBuf> = Vec::new();
         for &output in outputs {
             check_output(output, inputs)?;

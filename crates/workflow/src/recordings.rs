@@ -2,26 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use sigdet_core::{Mark, Samples, Span, note};
-use sigdet_io::{AnnotationOptions, Annotations, MarkTable, Marked, number_label};
+use sigdet_core::{Mark, Span, note};
+use sigdet_io::{
+    AnnotationOptions, Annotations, MarkOptions, MarkTable, Marked, listed, number_label,
+};
 use sigdet_pipeline::Model;
 use sigdet_train::Annotated;
 
-use crate::channels::Opened;
-use crate::error::About;
 use crate::notes::pass_on;
 use crate::threshold::class_of;
-use crate::{Channels, Error, Listener, Reading};
-
-/// Where a recording's samples are.
-#[derive(Clone, Debug)]
-pub enum Signal<'a> {
-    /// In a file.
-    File(PathBuf),
-    /// In memory, with their own rate if they came with one.
-    Samples(Samples<'a>, Option<f64>),
-}
+use crate::{Channels, Error, Listener, Reading, Signal};
 
 /// What is known of a recording's events.
 #[derive(Clone, Debug)]
@@ -29,7 +21,7 @@ pub enum Marks {
     /// It has none, as it is background alone.
     None,
     /// What some tables say, of which there may be none.
-    Tables(Vec<MarkTable>),
+    Tables(Vec<Arc<MarkTable>>),
 }
 
 /// Recordings with their marks.
@@ -38,7 +30,7 @@ pub struct Recordings<'a>(pub Vec<(Signal<'a>, Marks)>);
 
 /// An open recording, whose marks are numbered alike with those of the others.
 pub(crate) struct OpenRecording<'a> {
-    pub(crate) path: &'a Path,
+    pub(crate) signal: &'a Signal<'a>,
     pub(crate) channels: Channels<'a>,
     pub(crate) marks: Vec<Mark>,
     refuted: Vec<Span>,
@@ -54,80 +46,50 @@ impl OpenRecording<'_> {
     }
 }
 
-impl Signal<'_> {
-    pub(crate) fn file(&self) -> Option<&Path> {
-        match self {
-            Self::File(path) => Some(path),
-            Self::Samples(..) => None,
-        }
-    }
-
-    /// The file, or what messages call samples in memory.
-    pub(crate) fn path(&self) -> &Path {
-        self.file().unwrap_or(Path::new("samples"))
-    }
-
-    /// Opens each set of channels that a model reads together.
-    pub fn open(
-        &self,
-        reading: &Reading,
-        model: Option<&Model>,
-        listener: &dyn Listener,
-    ) -> Result<Vec<Channels<'_>>, Error> {
-        let opened = match self {
-            Self::File(path) => Opened::File(reading.open(path, model, listener)?),
-            Self::Samples(samples, _) if samples.values.is_empty() => {
-                return Err("the recording has no samples").about(self.path());
-            }
-            Self::Samples(samples, rate) => Opened::Samples(samples, *rate),
-        };
-        reading.channel_sets(&opened, self.path(), model, listener)
-    }
-
-    /// Opens the first such set.
-    pub(crate) fn open_first(
-        &self,
-        reading: &Reading,
-        model: Option<&Model>,
-        listener: &dyn Listener,
-    ) -> Result<Channels<'_>, Error> {
-        let mut sets = self.open(reading, model, listener)?;
-        if let count @ 2.. = sets.len() {
-            let note = note!("using the first of its {count} channels; --channel picks another");
-            listener.note(Some(self.path()), note);
-        }
-        Ok(sets.swap_remove(0))
-    }
-}
-
 impl Marks {
     /// Those in one file.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Ok(Self::Tables(vec![MarkTable::read(path)?]))
+        Ok(Self::Tables(vec![MarkTable::read(path, &MarkOptions::default())?.into()]))
     }
 
-    pub(crate) fn tables(&self) -> &[MarkTable] {
+    pub(crate) fn tables(&self) -> &[Arc<MarkTable>] {
         match self {
             Self::None => &[],
             Self::Tables(tables) => tables,
         }
     }
 
+    /// Their tables as they are on some channels of a recording, with the `labels` to be found.
+    pub fn on(
+        &self,
+        signal: &Signal<'_>,
+        channels: &Channels<'_>,
+        labels: &[String],
+        listener: &dyn Listener,
+    ) -> Result<Vec<MarkTable>, Error> {
+        let target = channels.target(signal.first_file());
+        let place = |table: &Arc<MarkTable>| {
+            let mut table = table.on(&target, labels)?;
+            pass_on(&std::mem::take(&mut table.notes), &table.path, listener);
+            Ok(table)
+        };
+        self.tables().iter().map(place).collect()
+    }
+
     fn annotations(
         &self,
         signal: &Signal<'_>,
-        seconds: f64,
+        channels: &Channels<'_>,
         options: &AnnotationOptions,
         listener: &dyn Listener,
     ) -> Result<Annotations, Error> {
-        let mut tables = self.tables().to_vec();
+        let mut tables = self.on(signal, channels, &options.labels, listener)?;
         // Where a mark was both drawn and detected, the drawn one counts.
         tables.sort_by_key(|table| table.rows.iter().any(|row| row.verdict.is_some()));
         let mut annotations = Annotations::default();
         for table in tables {
-            let table = table.on(signal.file())?;
             annotations.add(&table, options)?;
-            annotations.limit_to(seconds);
+            annotations.limit_to(channels.seconds());
             pass_on(&std::mem::take(&mut annotations.notes), &table.path, listener);
         }
         Ok(annotations)
@@ -136,16 +98,19 @@ impl Marks {
 
 impl Recordings<'_> {
     /// Every file that is read.
-    pub fn paths(&self) -> Vec<&Path> {
+    pub fn paths(&self) -> Vec<PathBuf> {
         let tables = self.0.iter().flat_map(|(_, marks)| marks.tables());
         let tables: BTreeSet<&Path> = tables.map(|table| table.path.as_path()).collect();
-        self.0.iter().filter_map(|(signal, _)| signal.file()).chain(tables).collect()
+        let files = self.0.iter().flat_map(|(signal, _)| signal.files());
+        let with_data =
+            |file: &PathBuf| [vec![file.clone()], sigdet_io::files_behind(file)].concat();
+        files.flat_map(with_data).chain(tables.into_iter().map(Into::into)).collect()
     }
 
     /// The files, unless some input has marks or is in memory. They may then be tables of windows.
     pub fn unmarked_files(&self) -> Option<Vec<&Path>> {
         let files = self.0.iter().map(|input| match input {
-            (Signal::File(path), Marks::None) => Some(path.as_path()),
+            (signal, Marks::None) => signal.first_file(),
             _ => None,
         });
         files.collect()
@@ -165,9 +130,13 @@ impl Recordings<'_> {
             labels: remembered.unwrap_or_else(|| reading.labels.clone()),
         };
         let (mut labels, mut opened) = (options.labels.clone(), Vec::new());
+        let mut each = Vec::new();
         for (signal, marks) in &self.0 {
-            let channels = signal.open_first(reading, model, listener)?;
-            let annotations = marks.annotations(signal, channels.seconds(), &options, listener)?;
+            let stations = signal.open_stations(reading, model, listener)?;
+            each.extend(stations.into_iter().map(|channels| (signal, marks, channels)));
+        }
+        for (signal, marks, channels) in each {
+            let annotations = marks.annotations(signal, &channels, &options, listener)?;
             let marked = if matches!(marks, Marks::None) { Marked::All } else { reading.marked };
             let unexamined = annotations.unexamined(marked, channels.seconds());
             let Annotations { mut marks, refuted, unchecked, other_labels, .. } = annotations;
@@ -179,16 +148,21 @@ impl Recordings<'_> {
                     .checked_sub(options.labels.len())
                     .map_or(mark.class, |other| others[other]);
             }
-            opened.push(OpenRecording {
-                path: signal.path(),
-                channels,
-                marks,
-                refuted,
-                unchecked,
-                unexamined,
-            });
+            opened.push(OpenRecording { signal, channels, marks, refuted, unchecked, unexamined });
         }
-        note_labels(&opened, labels.split_at(options.labels.len()), listener);
+        let is_dated = |(_, marks): &(_, Marks)| {
+            marks.tables().iter().any(|own| own.has_dates() && !own.rows.is_empty())
+        };
+        if self.0.iter().any(is_dated) && opened.iter().all(|own| own.marks.is_empty()) {
+            listener
+                .note(None, note!("none of the dates falls within a recording; check both clocks"));
+        }
+        check_labels(
+            &opened,
+            labels.split_at(options.labels.len()),
+            !reading.labels.is_empty(),
+            listener,
+        )?;
         Ok(opened)
     }
 
@@ -204,26 +178,43 @@ impl Recordings<'_> {
     }
 }
 
-fn note_labels(
+/// Refuses a label that `is_asked_for` and that no mark has, where marks have others.
+fn check_labels(
     opened: &[OpenRecording<'_>],
     (wanted, others): (&[String], &[String]),
+    is_asked_for: bool,
     listener: &dyn Listener,
-) {
-    if others.is_empty() {
-        return;
-    }
-    let is_marked =
-        |class: usize| opened.iter().flat_map(|own| &own.marks).any(|mark| mark.class == class);
-    let others = sigdet_io::listed(others);
-    listener.note(
-        None,
-        match (0..wanted.len()).find(|&class| !is_marked(class)) {
-            Some(class) => {
-                note!("no mark is labelled {:?}; the other labels are {others}", wanted[class])
-            }
-            None => note!("took the marks labelled {others} as background"),
-        },
+) -> Result<(), Error> {
+    let marked: BTreeSet<usize> =
+        opened.iter().flat_map(|own| &own.marks).map(|mark| mark.class).collect();
+    let Some(absent) = (0..wanted.len()).find(|class| !marked.contains(class)) else {
+        if !others.is_empty() {
+            listener.note(None, note!("took the marks labelled {} as background", listed(others)));
+        }
+        return Ok(());
+    };
+    let present = listed(
+        wanted
+            .iter()
+            .chain(others)
+            .enumerate()
+            .filter(|(class, _)| marked.contains(class))
+            .map(|it| it.1),
     );
+    let finding = note!("no mark is labelled {:?}; the labels are {present}", wanted[absent]);
+    let is_garbled = !wanted[absent].is_ascii()
+        && others.iter().any(|own| own.contains(char::REPLACEMENT_CHARACTER));
+    if is_garbled {
+        return Err(Error::Refused(format!(
+            "{}, whose accents are lost; save the table as UTF-8",
+            finding.text
+        )));
+    } else if is_asked_for && !marked.is_empty() {
+        return Err(Error::Refused(finding.text));
+    } else if !others.is_empty() {
+        listener.note(None, finding);
+    }
+    Ok(())
 }
 
 /// Renumbers marks that were opened for a model by its kinds, drops those of others, and returns

@@ -76,7 +76,7 @@ impl TrainingJob {
     ) -> Result<Trained, Error> {
         let opened = recordings.open(&self.reading, None, listener)?;
         let annotated: Vec<Annotated<'_>> = opened.iter().map(OpenRecording::annotated).collect();
-        let named: Vec<_> = opened.iter().map(|own| (own.path, &own.channels)).collect();
+        let named: Vec<_> = opened.iter().map(|own| (own.signal.path(), &own.channels)).collect();
         self.on_channels(&named, listener, |options| {
             sigdet_train::train_on_recordings(&annotated, &self.reading.labels, options, listener)
                 .about(&recordings.name())
@@ -90,7 +90,7 @@ impl TrainingJob {
         listener: &dyn Listener,
     ) -> Result<Trained, Error> {
         let signals: Vec<_> =
-            folders.paths().into_iter().map(|path| Signal::File(path.into())).collect();
+            folders.clips.iter().map(|(files, _)| Signal::Files(files.clone())).collect();
         let open = |signal| Signal::open_first(signal, &self.reading, None, listener);
         let opened: Vec<Channels<'_>> = signals.iter().map(open).collect::<Result<_, Error>>()?;
         let clips = opened.iter().zip(&folders.clips);
@@ -111,7 +111,9 @@ impl TrainingJob {
     ) -> Result<Trained, Error> {
         let (_, first) = opened.first().ok_or(Error::Refused("there are no recordings".into()))?;
         let (options, start) = (self.options(first.source.field())?, Instant::now());
-        let mut trained = finished(train(&options)?, start, listener);
+        let training = train(&options);
+        opened.iter().for_each(|(_, channels)| _ = channels.report_losses(listener));
+        let mut trained = finished(training?, start, listener);
         trained.training.model.input.channels.clone_from(&first.names);
         trained.training.model.input.iq = self.reading.iq;
         trained.galleries = Gallery::of_training(&trained.training, |place| opened[place])?;

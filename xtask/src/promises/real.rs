@@ -40,9 +40,7 @@ pub(crate) fn run(tasks: &[PathBuf]) -> Result<()> {
 }
 
 fn annotated(files: &[PathBuf]) -> Result<Recordings<'static>> {
-    let pair = |path: &PathBuf| {
-        Ok((Signal::File(path.clone()), Marks::read(&path.with_extension("csv"))?))
-    };
+    let pair = |path: &PathBuf| Ok((Signal::file(path), Marks::read(&path.with_extension("csv"))?));
     Ok(Recordings(files.iter().map(pair).collect::<Result<_>>()?))
 }
 
@@ -77,7 +75,9 @@ fn row(model: &sigdet_pipeline::Model, setting: &[PathBuf], testing: &[PathBuf])
     let tested = results(&calibrated, testing)?;
     let (alarms, allowed) =
         (number(&tested, "false_alarms")?, promised * number(&tested, "hours")?);
-    let flagged = scan_files(&calibrated, testing, &reading, None, &notes)?.unlike_promised().len();
+    let signals: Vec<Signal<'_>> = testing.iter().map(Signal::file).collect();
+    let flagged =
+        scan_files(&calibrated, &signals, &reading, None, &notes)?.unlike_promised().len();
     let verdict = if alarms > allowed { "**broken**" } else { "kept" };
     let recall = tested["recall"].as_f64().map_or(String::new(), |recall| format!("{recall:.2}"));
     Ok(format!(

@@ -1,16 +1,27 @@
-//! Marks on a recording: CSV files, Raven selection tables and Audacity labels.
+//! Marks on a recording: tables of many programs, and the annotations of WFDB, EDF+ and SigMF.
 
+mod columns;
+mod edf;
+mod flags;
+mod placing;
 mod rows;
+mod sharing;
+mod sigmf;
 mod table;
+mod textgrid;
+mod wfdb;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use sigdet_core::{Mark, Note, Span, named, note};
 
 use crate::error::{Error, Result, counted, listed, quoted, refuse};
-pub use rows::{MarkRow, Verdict};
-pub use table::MarkTable;
+use crate::names::folded;
+pub(crate) use columns::has_starts;
+pub use flags::{flagged_events, holds_flags};
+pub use placing::Target;
+use table::Timing;
+pub use table::{MarkOptions, MarkRow, MarkTable, TimeUnit, Verdict};
 
 named! {
     /// Which of a recording's events were marked (`--marked`).
@@ -55,7 +66,7 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    /// Takes in a table of this recording alone.
+    /// Takes in a table that is [on this recording](MarkTable::on).
     pub fn add(&mut self, table: &MarkTable, options: &AnnotationOptions) -> Result<(), Error> {
         self.notes.extend_from_slice(&table.notes);
         let kinds = table.rows.iter().map(|row| row.label.as_str()).collect();
@@ -141,17 +152,10 @@ impl Annotations {
     }
 }
 
-/// Reads the one table of one recording.
-pub fn read_annotations(path: &Path, options: &AnnotationOptions) -> Result<Annotations, Error> {
-    let mut annotations = Annotations::default();
-    annotations.add(&MarkTable::read(path)?.on(None)?, options)?;
-    Ok(annotations)
-}
-
 /// Whether two labels name one kind. "A" and "a" are different heartbeats, but "Call" and "call"
-/// are one word.
+/// are one word, however its accents are encoded.
 pub fn is_same_label(a: &str, b: &str) -> bool {
-    a == b || (a.chars().count() > 1 && a.to_lowercase() == b.to_lowercase())
+    a == b || ((a.len() > 1 || b.len() > 1) && folded(a) == folded(b))
 }
 
 /// The place of a label among some, to which it is added if it is new.

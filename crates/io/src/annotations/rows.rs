@@ -1,67 +1,16 @@
-//! Finds the times, the kind and the recording of each row of an annotation table.
+//! Reads the rows of a table of marks.
 
-use sigdet_core::{Note, Span, note};
+use std::collections::BTreeMap;
 
+use sigdet_core::{Span, note};
+
+use super::columns::{self, Columns, counts_samples};
+use super::{MarkOptions, MarkRow, MarkTable, TimeUnit, Timing, Verdict};
+use crate::clock::Clock;
 use crate::error::{Fault, Result, fault, quoted, refuse};
 use crate::limits;
-use crate::table::{Heading, Row, Table, is_missing, is_numeric};
+use crate::table::{Heading, Row, Table, is_missing};
 use crate::write::defused;
-
-// Names of columns, the most telling first.
-const START: &[&str] = &[
-    "start",
-    "starttime",
-    "begintime",
-    "begin",
-    "onset",
-    "onsettime",
-    "tstart",
-    "tmin",
-    "xmin",
-    "from",
-];
-const POINT: &[&str] =
-    &["time", "times", "t", "timestamp", "peaktime", "seconds", "sec", "position"];
-const END: &[&str] = &[
-    "end",
-    "endtime",
-    "stop",
-    "stoptime",
-    "offset",
-    "offsettime",
-    "finish",
-    "tend",
-    "tstop",
-    "tmax",
-    "xmax",
-    "to",
-];
-const DURATION: &[&str] = &["duration", "dur", "deltatime", "length"];
-const KIND: &[&str] = &[
-    "label",
-    "labels",
-    "annotation",
-    "kind",
-    "class",
-    "type",
-    "trialtype",
-    "eventtype",
-    "calltype",
-    "species",
-    "symbol",
-    "event",
-    "description",
-    "name",
-    "text",
-    "tag",
-    "tags",
-];
-const LOW: &[&str] =
-    &["lowfreq", "lowfrequency", "freqlow", "minfreq", "bottomfreq", "fmin", "flow", "low"];
-const HIGH: &[&str] =
-    &["highfreq", "highfrequency", "freqhigh", "maxfreq", "topfreq", "fmax", "fhigh", "high"];
-const FILE: &[&str] =
-    &["beginpath", "beginfile", "file", "filename", "path", "recording", "audiofile"];
 
 const VERDICTS: [(Verdict, &[&str]); 3] = [
     (Verdict::Yes, &["yes", "y", "true", "t"]),
@@ -69,111 +18,69 @@ const VERDICTS: [(Verdict, &[&str]); 3] = [
     (Verdict::Unchecked, &["?", "unsure", "unchecked"]),
 ];
 
-/// What a person made of a detection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// It is an event of the kind that its label names.
-    Yes,
-    /// It is known not to be an event.
-    No,
-    /// It may be either.
-    Unchecked,
+/// A table whose columns are known.
+struct Rows<'a> {
+    table: &'a Table<'a>,
+    columns: Columns,
+    options: &'a MarkOptions,
+    timing: Timing,
 }
 
-/// A mark as a table has it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct MarkRow {
-    /// When it occurs.
-    pub span: Span,
-    /// Its lowest and highest frequency in hertz.
-    pub band: Option<[f64; 2]>,
-    /// Its label. Empty if the table has no such column.
-    pub label: String,
-    /// The recording that it is on. Empty if the table has no such column.
-    pub file: String,
-    /// The score with which it was detected.
-    pub score: Option<f64>,
-    /// None if the table has no such column.
-    pub verdict: Option<Verdict>,
-}
+pub(super) fn read(text: &[u8], options: &MarkOptions) -> Result<MarkTable> {
+    let mut table = Table::without_decimal(text, columns::is_header)?;
+    let mut notes = table.notes.clone();
+    let columns = Columns::find(&table, options, &mut notes)?;
+    table.settle_decimal(Some(&columns.numeric()))?;
 
-pub(super) fn is_header(cells: &[&str]) -> bool {
-    let names_times = |cell: &&str| {
-        let heading = Heading::new(cell);
-        heading.is(START) || heading.is(POINT)
+    let first = marks_among(&table).next().map_or("", |row| row.cell(columns.start));
+    let heading = table.heading(columns.start);
+    let timing = match (Clock::parse(first), options.time_unit) {
+        (Some(origin), _) => Timing::Dates(origin.or_in(options.utc_offset)),
+        _ if first.contains(':') => Timing::Seconds,
+        _ if heading.is_some_and(counts_samples) => Timing::Samples,
+        _ if heading.is_some_and(|own| !own.unit.is_empty()) => Timing::Seconds,
+        (_, Some(TimeUnit::Samples)) => Timing::Samples,
+        (_, Some(_)) => Timing::Seconds,
+        (_, None) => Timing::Unstated,
     };
-    !cells.iter().any(|cell| is_numeric(cell)) && cells.iter().any(names_times)
-}
-
-#[derive(Default)]
-struct Columns {
-    start: usize,
-    end: Option<usize>,
-    duration: Option<usize>,
-    /// The lowest and the highest frequency.
-    band: Option<[usize; 2]>,
-    kind: Option<usize>,
-    file: Option<usize>,
-    /// Raven counts times across a sequence of files, and gives here the start within one.
-    file_offset: Option<usize>,
-    score: Option<usize>,
-    verdict: Option<usize>,
-}
-
-/// The rows, and whether they name their recordings.
-pub(super) fn read(table: &Table, notes: &mut Vec<Note>) -> Result<(Vec<MarkRow>, bool)> {
-    let columns =
-        if table.headings.is_some() { by_name(table, notes)? } else { by_position(table)? };
-    if let Some(row) =
-        rows(table).next().filter(|row| row.cell(columns.start).matches(':').count() == 1)
-    {
-        notes.push(note!(
-            "took times such as {} as minutes and seconds",
-            quoted(row.cell(columns.start))
-        ));
+    if timing == Timing::Seconds && first.matches(':').count() == 1 {
+        notes.push(note!("took times such as {} as minutes and seconds", quoted(first)));
     }
-    let mut marks: Vec<MarkRow> = Vec::new();
-    for row in table.rows() {
-        if is_frequency_line(&row) {
-            if let Some(mark) = marks.last_mut() {
-                mark.band = band(table, &row, [1, 2]);
-            }
-            continue;
-        }
-        limits::check(marks.len() + 1, limits::ROWS, "marks")?;
-        if table.headings.is_some() && row.cells.len() > table.width {
-            return Err(table.ragged(row.cells[0], row.cells.len()));
-        }
-        let text = |column: Option<usize>| plain(column.map_or("", |column| row.cell(column)));
-        marks.push(MarkRow {
-            span: span(table, &row, &columns)?,
-            band: columns.band.and_then(|limits| band(table, &row, limits)),
-            label: text(columns.kind),
-            file: text(columns.file),
-            score: columns.score.and_then(|column| table.decimal.real(row.cell(column))),
-            verdict: columns.verdict.map(|column| verdict(table, &row, column)).transpose()?,
-        });
+    let is_raven = heading.is_some_and(|own| own.is(&["begintime"]));
+    let reader = Rows { table: &table, columns, options, timing };
+    let rows = reader.all()?;
+    let Columns { file, is_sure_of_file, file_offset, .. } = reader.columns;
+    let is_sequence =
+        file.and_then(|own| table.heading(own)).is_some_and(|own| own.key.starts_with("begin"));
+    if is_sequence && file_offset.is_none() && never_restart(&rows) {
+        refuse!(
+            "its times may run on from file to file, as Raven's do; add the measurement File Offset \
+             in Raven, or rename the column of files to \"file\" if each has its own times"
+        );
     }
-    Ok((marks, columns.file.is_some()))
+    Ok(MarkTable {
+        rows,
+        names_recordings: file.is_some(),
+        is_sure_of_names: is_sure_of_file,
+        notes,
+        timing,
+        is_as_played: is_raven || (table.headings.is_none() && table.is_tab_separated()),
+        are_detections: table.find(&["score"]).is_ok_and(|it| it.is_some())
+            && reader.columns.verdict.is_none(),
+        ..MarkTable::default()
+    })
 }
 
-/// A cell's text, without the guard that keeps a spreadsheet from running it.
-fn plain(cell: &str) -> String {
-    let guarded = cell.strip_prefix('\'').filter(|text| defused(text) == cell);
-    guarded.unwrap_or(cell).replace("\"\"", "\"")
-}
-
-fn verdict(table: &Table, row: &Row, column: usize) -> Result<Verdict> {
-    let cell = row.cell(column);
-    let is_named = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    match (VERDICTS.iter().find(|(_, words)| is_named(words)), table.decimal.real(cell)) {
-        (Some(&(verdict, _)), _) => Ok(verdict),
-        _ if is_missing(cell) => Ok(Verdict::Unchecked),
-        (_, Some(1.0)) => Ok(Verdict::Yes),
-        (_, Some(0.0)) => Ok(Verdict::No),
-        _ => Err(fault!("{} is not a verdict; write yes or no, or leave it empty", quoted(cell))
-            .at(table.place(row.cells[0], Some(column)))),
+/// Whether there are marks on several files, and those of each all come after those of another.
+fn never_restart(rows: &[MarkRow]) -> bool {
+    let mut starts: BTreeMap<&str, Span> = BTreeMap::new();
+    for &MarkRow { ref file, span: Span { start, .. }, .. } in rows {
+        let own = starts.entry(file).or_insert(Span { start, end: start });
+        *own = Span { start: own.start.min(start), end: own.end.max(start) };
     }
+    let mut starts: Vec<Span> = starts.into_values().collect();
+    starts.sort_by(|a, b| a.start.total_cmp(&b.start));
+    starts.len() > 1 && starts.windows(2).all(|pair| pair[0].end < pair[1].start)
 }
 
 /// Audacity may write such a line below a label.
@@ -182,122 +89,161 @@ fn is_frequency_line(row: &Row) -> bool {
 }
 
 /// The rows that are marks.
-fn rows<'a>(table: &'a Table) -> impl Iterator<Item = Row<'a>> {
+pub(super) fn marks_among<'a>(table: &'a Table) -> impl Iterator<Item = Row<'a>> {
     table.rows().filter(|row| !is_frequency_line(row))
 }
 
-fn by_name(table: &Table, notes: &mut Vec<Note>) -> Result<Columns> {
-    let Some(start) = table.find(&[START, POINT].concat())? else {
-        refuse!(
-            "no column gives the times; name them \"start\" and \"end\" (in seconds), where the \
-             header has {}",
-            table.names(0..table.width)
-        );
-    };
-    let mut columns = Columns {
-        start,
-        end: table.find(END)?,
-        duration: table.find(DURATION)?,
-        // The limits only guide training, so columns that are ambiguous are passed over.
-        band: table.find(LOW).ok().flatten().zip(table.find(HIGH).ok().flatten()).map(Into::into),
-        kind: table.find(KIND)?,
-        file: table.find(FILE)?,
-        file_offset: table.find(&["fileoffset"])?,
-        score: table.find(&["score"]).ok().flatten(),
-        verdict: table.find(&["verdict"])?,
-    };
-    let is_known =
-        |heading: &Heading| heading.is(FILE) || heading.is(&["view", "channel", "verdict"]);
-    let mut others = table.data_columns();
-    others.retain(|&column| column != start && !table.heading(column).is_some_and(is_known));
-    if let (None, &[only]) = (columns.kind, &table.word_columns(&others)[..]) {
-        columns.kind = Some(only);
-    }
-    others.retain(|&column| Some(column) != columns.kind);
-    if columns.end.or(columns.duration).is_none() && !others.is_empty() {
-        notes.push(note!(
-            "took the marks as points, since none of {} is named \"end\" or \"duration\"",
-            table.names(others)
-        ));
-    }
-    Ok(columns)
+/// A cell's text, without the guard that keeps a spreadsheet from running it.
+fn plain(cell: &str) -> String {
+    let guarded = cell.strip_prefix('\'').filter(|text| defused(text) == cell);
+    guarded.unwrap_or(cell).replace("\"\"", "\"")
 }
 
-/// Audacity's layout, `start end label`, of which the end and the label may be absent.
-fn by_position(table: &Table) -> Result<Columns> {
-    let first = rows(table).next();
-    let has_time = |column| first.as_ref().is_some_and(|row| is_numeric(row.cell(column)));
-    if first.is_none() {
-        refuse!(
-            "there is no table; for a recording without events, give just the header start,end"
-        );
-    }
-    // Only Audacity's tabs vouch for a third number being a label.
-    if has_time(2) && !table.is_tab_separated() {
-        refuse!(
-            "it is not evident which columns are the times; add a header such as start,end,label"
-        );
-    }
-    Ok(match has_time(1) {
-        true => Columns { end: Some(1), kind: Some(2), ..Columns::default() },
-        false => Columns { kind: Some(1), ..Columns::default() },
-    })
-}
-
-fn span(table: &Table, row: &Row, columns: &Columns) -> Result<Span> {
-    let place = |fault: Fault, column| fault.at(table.place(row.cells[0], column));
-    let time =
-        |column| seconds(table, row.cell(column), column).map_err(|it| place(it, Some(column)));
-    let start = time(columns.start)?;
-    let end = match (columns.end, columns.duration) {
-        (Some(end), _) => time(end)?,
-        (None, Some(duration)) => start + time(duration)?,
-        (None, None) => start,
-    };
-    if end < start {
-        let remedy = "if the second time is a duration, name its column \"duration\"";
-        return Err(place(
-            fault!("the mark ends at {end} s, before it starts at {start} s; {remedy}"),
-            None,
-        ));
-    }
-    if end < 0.0 {
-        return Err(place(fault!("the mark ends at {end} s, before the recording starts"), None));
-    }
-    Ok(match columns.file_offset.map(time).transpose()? {
-        // The offset has fewer decimals than the start.
-        Some(offset) if columns.file.is_some() && (offset - start).abs() > 1e-3 => {
-            Span { start: offset, end: offset + (end - start) }
+impl Rows<'_> {
+    fn all(&self) -> Result<Vec<MarkRow>> {
+        let (Self { table, columns, .. }, mut marks) = (self, Vec::<MarkRow>::new());
+        // BirdNET gives a file in which it heard nothing one such row.
+        let code = table.find(&["speciescode"]).ok().flatten();
+        for row in table.rows().filter(|row| code.is_none_or(|code| row.cell(code) != "nocall")) {
+            if is_frequency_line(&row) {
+                if let Some(mark) = marks.last_mut() {
+                    mark.band = self.band(&row, [1, 2]);
+                }
+                continue;
+            }
+            limits::check(marks.len() + 1, limits::ROWS, "marks")?;
+            if table.headings.is_some() && row.cells.len() > table.width {
+                return Err(table.ragged(row.cells[0], row.cells.len()));
+            }
+            let text = |column: Option<usize>| plain(column.map_or("", |column| row.cell(column)));
+            let given =
+                |column| Some(text(column)).filter(|own| !is_missing(own)).unwrap_or_default();
+            marks.push(MarkRow {
+                span: self.span(&row)?,
+                band: columns.band.and_then(|limits| self.band(&row, limits)),
+                label: text(columns.kind),
+                file: text(columns.file),
+                channel: given(columns.channel),
+                station: given(columns.station),
+                score: columns.score.and_then(|column| table.decimal.real(row.cell(column))),
+                verdict: columns.verdict.map(|column| self.verdict(&row, column)).transpose()?,
+            });
         }
-        _ => Span { start, end },
-    })
-}
-
-/// The limits in hertz, unless they are left empty or, as Audacity writes that, negative.
-fn band(table: &Table, row: &Row, columns: [usize; 2]) -> Option<[f64; 2]> {
-    let hertz = |column: usize| {
-        let is_in_kilohertz = table.heading(column).is_some_and(Heading::is_in_kilohertz);
-        Some(table.decimal.real(row.cell(column))? * if is_in_kilohertz { 1e3 } else { 1.0 })
-    };
-    let (low, high) = (hertz(columns[0])?, hertz(columns[1])?);
-    (0.0 <= low && low < high && high.is_finite()).then_some([low, high])
-}
-
-fn seconds(table: &Table, cell: &str, column: usize) -> Result<f64> {
-    /// Three centuries, which keeps sums of times finite.
-    const LATEST: f64 = 1e10;
-    if let Some(seconds) = table.decimal.clock(cell) {
-        return Ok(seconds);
+        Ok(marks)
     }
-    let Some(number) = table.decimal.real(cell).filter(|number| number.is_finite()) else {
-        return Err(table.not_a(cell, "time in seconds or h:mm:ss"));
-    };
-    let Some(per_second) = table.heading(column).map_or(Some(1.0), Heading::units_per_second)
-    else {
-        refuse!("the column's unit is not one of time; convert it to seconds");
-    };
-    match number / per_second {
-        seconds if seconds.abs() < LATEST => Ok(seconds),
-        _ => refuse!("{} is not a time from the start of a recording", quoted(cell)),
+
+    fn verdict(&self, row: &Row, column: usize) -> Result<Verdict> {
+        let cell = row.cell(column);
+        let is_named = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+        match (VERDICTS.iter().find(|(_, words)| is_named(words)), self.table.decimal.real(cell)) {
+            (Some(&(verdict, _)), _) => Ok(verdict),
+            _ if is_missing(cell) => Ok(Verdict::Unchecked),
+            (_, Some(1.0)) => Ok(Verdict::Yes),
+            (_, Some(0.0)) => Ok(Verdict::No),
+            _ => {
+                Err(fault!("{} is not a verdict; write yes or no, or leave it empty", quoted(cell))
+                    .at(self.table.place(row.cells[0], Some(column))))
+            }
+        }
+    }
+
+    fn span(&self, row: &Row) -> Result<Span> {
+        let Self { table, columns, .. } = self;
+        let place = |fault: Fault, column| fault.at(table.place(row.cells[0], column));
+        let amount =
+            |column| self.amount(row.cell(column), column).map_err(|it| place(it, Some(column)));
+        let time = |column| match self.timing {
+            Timing::Dates(origin) => {
+                self.since(origin, row.cell(column)).map_err(|it| place(it, Some(column)))
+            }
+            _ => amount(column),
+        };
+        let start = time(columns.start)?;
+        let end = match (columns.end, columns.duration) {
+            (Some(end), _) => time(end)?,
+            // BIDS writes n/a for the duration of a point.
+            (None, Some(duration)) if !is_missing(row.cell(duration)) => start + amount(duration)?,
+            (None, _) => start,
+        };
+        if end < start {
+            let remedy = "if the second time is a duration, name its column \"duration\"";
+            let fault = fault!("the mark ends at {end} s, before it starts at {start} s; {remedy}");
+            return Err(place(fault, None));
+        }
+        let is_elapsed = matches!(self.timing, Timing::Seconds | Timing::Unstated);
+        let offset = columns.file_offset.filter(|_| columns.is_sure_of_file && is_elapsed);
+        Ok(match offset.map(time).transpose()? {
+            // The offset has fewer decimals than the start.
+            Some(offset) if (offset - start).abs() > 1e-3 => {
+                Span { start: offset, end: offset + (end - start) }
+            }
+            _ => Span { start, end },
+        })
+    }
+
+    fn since(&self, origin: Clock, cell: &str) -> Result<f64> {
+        let Some(clock) = Clock::parse(cell) else {
+            refuse!("{} is not a date with a time, as the first is", quoted(cell))
+        };
+        let since = clock.or_in(self.options.utc_offset).since(origin);
+        since.ok_or_else(|| {
+            fault!(
+                "some times state a zone and some do not; give that of the others with --utc-offset"
+            )
+        })
+    }
+
+    /// Seconds, or samples in a table of those.
+    fn amount(&self, cell: &str, column: usize) -> Result<f64> {
+        /// Three centuries, which keeps sums of times finite.
+        const LATEST: f64 = 1e10;
+        let heading = self.table.heading(column);
+        let stated = heading.filter(|own| !own.unit.is_empty());
+        let is_in_samples = self.timing == Timing::Samples;
+        if let Some(seconds) = self.table.decimal.clock(cell).filter(|_| !is_in_samples) {
+            return Ok(seconds);
+        }
+        let Some(number) = self.table.decimal.real(cell).filter(|number| number.is_finite()) else {
+            if cell.matches(['/', '.', '-']).count() >= 2 && cell.contains(':') {
+                refuse!(
+                    "{} is not a date in an evident order; write it as 2024-05-01 05:30:00",
+                    quoted(cell)
+                );
+            }
+            return Err(self.table.not_a(cell, "time in seconds or h:mm:ss, or a date"));
+        };
+        let per_second = match stated.map(Heading::units_per_second) {
+            _ if is_in_samples && stated.is_none_or(Heading::is_in_samples) => return Ok(number),
+            Some(Some(per_second)) if !is_in_samples => per_second,
+            None if !heading.is_some_and(counts_samples) => {
+                if self.options.time_unit == Some(TimeUnit::Milliseconds) { 1e3 } else { 1.0 }
+            }
+            _ => refuse!(
+                "the column's unit is not one of time, or not that of the start; convert it to seconds"
+            ),
+        };
+        match number / per_second {
+            seconds if seconds.abs() < LATEST => Ok(seconds),
+            _ => refuse!("{} is not a time from the start of a recording", quoted(cell)),
+        }
+    }
+
+    /// The limits in hertz, unless they are left empty or, as Audacity writes that, negative.
+    fn band(&self, row: &Row, columns: [usize; 2]) -> Option<[f64; 2]> {
+        let hertz = |column: usize| {
+            // warbleR's limits are in kilohertz, and do not say so.
+            let is_warbler =
+                |own: &Heading| own.is(&["bottomfreq", "topfreq"]) && own.unit.is_empty();
+            let is_in_kilohertz = self
+                .table
+                .heading(column)
+                .is_some_and(|own| own.is_in_kilohertz() || is_warbler(own));
+            Some(
+                self.table.decimal.real(row.cell(column))?
+                    * if is_in_kilohertz { 1e3 } else { 1.0 },
+            )
+        };
+        let (low, high) = (hertz(columns[0])?, hertz(columns[1])?);
+        (0.0 <= low && low < high && high.is_finite()).then_some([low, high])
     }
 }

@@ -1,157 +1,176 @@
-//! A table of marks as it was written, and which of its rows are on which recording.
+//! A table of marks as it was written, in any format.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use sigdet_core::{Note, note};
+use sigdet_core::{Note, Span, named};
 
-use super::rows::{self, MarkRow};
-use crate::error::{Error, Result, counted, fault, listed, quoted, refuse};
+use super::{edf, rows, sigmf, textgrid, wfdb};
+use crate::clock::{Clock, Zone};
+use crate::error::{Error, Result, refuse};
 use crate::format::{self, Format};
-use crate::table::Table;
+use crate::limits;
 
-/// The rows of a CSV file, a Raven selection table or Audacity labels.
+named! {
+    /// The unit of times whose heading states none (`--time-unit`).
+    TimeUnit {
+        /// Seconds, even if they look like sample numbers.
+        Seconds = "s",
+        /// Thousandths of a second.
+        Milliseconds = "ms",
+        /// Samples of the channels that are read, counted from zero.
+        Samples = "samples",
+    }
+}
+
+/// What settles an ambiguous table of marks. Each is the command line's option of the same name.
+#[derive(Clone, Debug, Default)]
+pub struct MarkOptions {
+    /// The column of the labels, or the tier of a TextGrid.
+    pub label_column: Option<String>,
+    /// The column of the starts, and then any of the ends.
+    pub time_columns: Vec<String>,
+    /// The unit of those.
+    pub time_unit: Option<TimeUnit>,
+    /// The zone of dates that state none.
+    pub utc_offset: Option<Zone>,
+}
+
+/// What a person made of a detection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It is an event of the kind that its label names.
+    Yes,
+    /// It is known not to be an event.
+    No,
+    /// It may be either.
+    Unchecked,
+}
+
+/// A mark as a table has it. Its texts are empty where the table has none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MarkRow {
+    /// When it occurs. These are seconds once the table is [on a recording](MarkTable::on).
+    pub span: Span,
+    /// Its lowest and highest frequency in hertz.
+    pub band: Option<[f64; 2]>,
+    /// Its label.
+    pub label: String,
+    /// The recording that it is on.
+    pub file: String,
+    /// The channels that it is on, joined by `+`.
+    pub channel: String,
+    /// The seismic station that it is on.
+    pub station: String,
+    /// The score with which it was detected.
+    pub score: Option<f64>,
+    /// None if the table has no such column.
+    pub verdict: Option<Verdict>,
+}
+
+impl MarkRow {
+    /// A mark of which nothing else is known.
+    pub fn new(span: Span, label: impl Into<String>) -> Self {
+        let [file, channel, station] = Default::default();
+        Self {
+            span,
+            band: None,
+            label: label.into(),
+            file,
+            channel,
+            station,
+            score: None,
+            verdict: None,
+        }
+    }
+}
+
+/// What the numbers of a table's spans are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Timing {
+    #[default]
+    Seconds,
+    /// Seconds, though nothing says so.
+    Unstated,
+    Samples,
+    /// Seconds from this time. The rows are then in order.
+    Dates(Clock),
+}
+
+/// The marks in a file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MarkTable {
     /// Its file, or what messages call it.
     pub path: PathBuf,
-    /// In the file's order.
+    /// In the file's order, unless they are dates.
     pub rows: Vec<MarkRow>,
     /// Whether it has a column that names recordings.
     pub names_recordings: bool,
     /// What was inferred or left out, to be shown to the user.
     pub notes: Vec<Note>,
+    pub(super) is_sure_of_names: bool,
+    pub(super) timing: Timing,
+    /// The length of the longest row.
+    pub(super) longest: f64,
+    /// Whether it comes from a program that plays a time-expanded file slowly.
+    pub(super) is_as_played: bool,
+    /// The labels of rows that are events only if they are asked for.
+    pub(super) remarks: &'static [&'static str],
+    /// Whether it looks like the result of a scan, which nobody has checked.
+    pub are_detections: bool,
 }
 
 impl MarkTable {
-    /// Reads a file.
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let read = || {
-            let (input, format) = format::open(path)?;
-            if format != Format::Text {
-                refuse!(
-                    "annotations must be text (CSV, Raven or Audacity), but this file is {}",
-                    format.name()
-                );
-            }
-            Self::of_bytes(&input.into_bytes()?, path)
+    /// Rows in seconds, which messages call by this name.
+    pub fn new(path: impl Into<PathBuf>, rows: Vec<MarkRow>) -> Self {
+        Self { path: path.into(), rows, ..Self::default() }
+    }
+
+    /// Reads a file of marks, or those within an EDF+ or SigMF recording.
+    pub fn read(path: &Path, options: &MarkOptions) -> Result<Self, Error> {
+        let read = || match format::open(path)? {
+            (input, Format::Text) => Self::of_text(&input.into_bytes()?, options),
+            (input, Format::Edf) => edf::read(&input),
+            (_, Format::Sigmf) => sigmf::read(path),
+            (input, Format::Unknown) => wfdb::read(&input.into_bytes()?, path),
+            (_, other) => refuse!("this is a {} file, which holds no annotations", other.name()),
         };
-        read().map_err(|fault| fault.in_file(path))
+        Self::finish(read(), path)
     }
 
     /// Reads text that is already at hand. Errors call it by this name.
-    pub fn parse(text: &str, name: &Path) -> Result<Self, Error> {
-        Self::of_bytes(text.as_bytes(), name).map_err(|fault| fault.in_file(name))
+    pub fn parse(text: &str, name: &Path, options: &MarkOptions) -> Result<Self, Error> {
+        Self::finish(Self::of_text(text.as_bytes(), options), name)
     }
 
-    fn of_bytes(text: &[u8], path: &Path) -> Result<Self> {
-        let table = Table::new(text, rows::is_header)?;
-        let mut notes = table.notes.clone();
-        let (rows, names_recordings) = rows::read(&table, &mut notes)?;
-        Ok(Self { path: path.into(), rows, names_recordings, notes })
-    }
-
-    fn files(&self) -> BTreeSet<&str> {
-        self.rows.iter().map(|row| row.file.as_str()).collect()
-    }
-
-    /// The table as that of one recording, whose name is known unless it is in memory.
-    pub fn on(mut self, recording: Option<&Path>) -> Result<Self, Error> {
-        let files = self.files();
-        let name = recording.map(Path::to_string_lossy);
-        let likeness = |file: &str| name.as_ref().map_or(0, |name| likeness(file, name));
-        match closest(files.iter().copied(), |file| likeness(file))[..] {
-            [file] if files.len() > 1 => {
-                let file = file.to_owned();
-                let others =
-                    counted(self.rows.extract_if(.., |row| row.file != file).count(), "mark");
-                self.notes.push(note!("left out {others} not on {}", quoted(&file)));
-            }
-            [file] if likeness(file) == 0 && !file.is_empty() && name.is_some() => {
-                self.notes.push(note!("the marks name another recording, {}", quoted(file)));
-            }
-            [] | [_] => {}
-            _ => {
-                let fault = fault!(
-                    "the marks are on several recordings ({}), and it is not evident which is \
-                     meant; keep the rows of one",
-                    listed(files)
-                );
-                return Err(fault.in_file(&self.path));
-            }
+    fn of_text(bytes: &[u8], options: &MarkOptions) -> Result<Self> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        if textgrid::begins(&text) {
+            textgrid::read(&text, options.label_column.as_deref())
+        } else if wfdb::begins_listing(&text) {
+            wfdb::read_listing(&text)
+        } else {
+            rows::read(text.as_bytes(), options)
         }
-        Ok(self)
     }
 
-    /// Whether it names no recording but this one.
-    pub fn is_only_on(&self, recording: &Path) -> bool {
-        let (files, name) = (self.files(), recording.to_string_lossy());
-        files.len() <= 1 && files.iter().all(|file| likeness(file, &name) > 0)
+    fn finish(read: Result<Self>, path: &Path) -> Result<Self, Error> {
+        let checked =
+            read.and_then(|own| limits::check(own.rows.len(), limits::ROWS, "marks").map(|()| own));
+        let mut table = checked.map_err(|fault| fault.in_file(path))?;
+        if table.has_dates() {
+            table.rows.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
+        }
+        let longest = table.rows.iter().map(|row| row.span.duration()).fold(0.0, f64::max);
+        Ok(Self { path: path.into(), longest, ..table })
     }
 
-    /// A table for each of some recordings, with the rows that name it. There are none if its names
-    /// fit no recording, or do not tell two apart.
-    pub fn share(&self, recordings: &[&Path]) -> Option<Vec<Self>> {
-        let owners = self.names_recordings.then(|| self.owners(recordings))??;
-        if owners.is_empty() && !self.rows.is_empty() {
-            return None;
-        }
-        let empty = Self { path: self.path.clone(), names_recordings: true, ..Self::default() };
-        let (mut shares, mut others) = (vec![empty; recordings.len()], 0);
-        for row in &self.rows {
-            match owners.get(row.file.as_str()) {
-                Some(&owner) => shares[owner].rows.push(row.clone()),
-                None => others += 1,
-            }
-        }
-        let left_out = note!("left out {} on other recordings", counted(others, "mark"));
-        shares.first_mut()?.notes = [&self.notes[..], &[left_out][..others.min(1)]].concat();
-        Some(shares)
+    /// Whether its marks are dates, which tell by themselves which recording they are on.
+    pub fn has_dates(&self) -> bool {
+        matches!(self.timing, Timing::Dates(_))
     }
 
-    /// For each name in the table that is one of the recordings, its place among those.
-    fn owners(&self, recordings: &[&Path]) -> Option<HashMap<&str, usize>> {
-        let mut by_stem: HashMap<&str, Vec<&str>> = HashMap::new();
-        for file in self.files() {
-            by_stem.entry(parts(file).next()?).or_default().push(file);
-        }
-        let names: Vec<_> = recordings.iter().map(|path| path.to_string_lossy()).collect();
-        let mut claims: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for (place, name) in names.iter().enumerate() {
-            let namesakes = by_stem.get(parts(name).next()?).into_iter().flatten().copied();
-            match closest(namesakes, |file| likeness(file, name))[..] {
-                [] => {}
-                [file] => claims.entry(file).or_default().push(place),
-                _ => return None,
-            }
-        }
-        let owner = |(file, places): (_, Vec<usize>)| match closest(places.into_iter(), |&place| {
-            likeness(file, &names[place])
-        })[..]
-        {
-            [place] => Some((file, place)),
-            _ => None,
-        };
-        claims.into_iter().map(owner).collect()
+    /// The same but for its rows and notes.
+    pub(super) fn emptied(&self) -> Self {
+        Self { path: self.path.clone(), rows: Vec::new(), notes: Vec::new(), ..*self }
     }
-}
-
-/// The items that tie for the greatest likeness.
-fn closest<T>(items: impl Iterator<Item = T>, likeness: impl Fn(&T) -> usize) -> Vec<T> {
-    let mut items: Vec<T> = items.collect();
-    let best = items.iter().map(&likeness).max();
-    items.retain(|item| Some(likeness(item)) == best);
-    items
-}
-
-/// How many parts two paths share at their ends, on any system.
-fn likeness(a: &str, b: &str) -> usize {
-    parts(a).zip(parts(b)).take_while(|(a, b)| a == b).count()
-}
-
-/// A path's name without its extension, and then its folders from the innermost.
-fn parts(path: &str) -> impl Iterator<Item = &str> {
-    let mut parts = path.rsplit(['/', '\\']);
-    let name = parts.next().map(|name| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-    name.into_iter().chain(parts)
 }

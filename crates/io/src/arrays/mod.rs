@@ -1,12 +1,13 @@
-//! Files of named arrays: NPY, NPZ and MAT.
+//! Files of named arrays: NPY, NPZ, MAT and HDF5.
 
+pub(crate) mod hdf5;
 mod mat;
 pub(crate) mod npy;
 
 use std::io::Read;
 
 use crate::error::{Result, fault, listed, quoted, refuse};
-use crate::format::Format;
+use crate::format::{self, Format};
 use crate::input::{self, Input};
 use crate::limits;
 use crate::matrix::Matrix;
@@ -28,11 +29,15 @@ pub(crate) const LABEL_NAMES: &[&str] = &["label", "labels", "y"];
 pub(crate) const GROUP_NAMES: &[&str] = &["group", "groups"];
 pub(crate) const TIME_NAMES: &[&str] = &["t", "time", "times"];
 
+/// Whether a variable has one of `names`, in any case, alone or within a struct or a group.
+pub(crate) fn has_name(variable: &str, names: &[&str]) -> bool {
+    let own = variable.rsplit(['.', '/']).next().unwrap_or_default();
+    names.iter().any(|name| name.eq_ignore_ascii_case(own))
+}
+
 impl Variable {
-    /// Whether it has one of `names`, in any case, alone or as the field of a struct.
     pub(crate) fn is(&self, names: &[&str]) -> bool {
-        let field = self.name.rsplit('.').next().unwrap_or_default();
-        names.iter().any(|name| name.eq_ignore_ascii_case(field))
+        has_name(&self.name, names)
     }
 
     pub(crate) fn numbers(&self) -> Option<&Matrix> {
@@ -71,9 +76,14 @@ impl Variables {
             Format::Npz => npy::read_archive(&input.into_bytes()?, budget)?,
             Format::Mat4 => mat::read_version_4(&input.into_bytes()?, budget)?,
             Format::Mat5 => mat::read_version_5(&input.into_bytes()?, budget)?,
+            Format::Hdf5 => {
+                let file = hdf5::File::open(input.into())?;
+                file.arrays.iter().map(|array| array.load(budget)).collect::<Result<_>>()?
+            }
+            Format::Unknown => refuse!("{}", format::UNKNOWN),
             _ => refuse!(
-                "this is a {} recording, but a table of numbers (text, NPY, NPZ or MAT) is needed; \
-                 to learn from or evaluate on a recording, give its annotations with --events",
+                "this is a {} recording, but a table of numbers is needed; to learn from or \
+                 evaluate on a recording, put its annotations beside it, or give --events",
                 format.name()
             ),
         }))
@@ -85,7 +95,7 @@ impl Variables {
 
     /// Removes the variable that the user named.
     pub(crate) fn take_named(&mut self, name: &str) -> Result<Variable> {
-        match self.0.iter().position(|variable| variable.name == name) {
+        match self.0.iter().position(|variable| variable.name == name.trim_start_matches('/')) {
             Some(index) => Ok(self.0.remove(index)),
             None => refuse!("there is no variable {}; the file has {}", quoted(name), self.names()),
         }

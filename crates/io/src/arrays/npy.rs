@@ -11,7 +11,7 @@ use crate::error::{Fault, Result, fault, quoted, refuse};
 use crate::input::{self, Input};
 use crate::matrix::Matrix;
 
-/// An array of numbers that is known to lie within its file.
+/// Where an array of numbers should lie in its file.
 pub(crate) struct Numbers {
     pub(crate) encoding: Encoding,
     pub(crate) field: Field,
@@ -100,12 +100,10 @@ impl<'a> Header<'a> {
             Err(why) => return Ok(Stored::Unusable(why)),
         };
         let count = rows.saturating_mul(columns);
-        let require = |size| input.require(offset, count.saturating_mul(size) as u64);
         let order = if self.dtype.starts_with('>') { ByteOrder::Big } else { ByteOrder::Little };
         let name = self.dtype.trim_start_matches(['<', '>', '|', '=']);
         if let Some((scalar, field)) = number_type(name) {
             let encoding = Encoding::plain(scalar, order);
-            require(encoding.size() * field.values_per_sample())?;
             let column_major = self.column_major;
             return Ok(Stored::Numbers(Numbers {
                 encoding,
@@ -118,7 +116,7 @@ impl<'a> Header<'a> {
         }
         if let Some((letter_size, letters)) = word_type(name) {
             let size = letters.saturating_mul(letter_size);
-            require(size)?;
+            input.require(offset, count.saturating_mul(size) as u64)?;
             return Ok(Stored::Words { count, size, letter_size, order, offset });
         }
         let what = match name {
@@ -164,7 +162,9 @@ fn word_type(name: &str) -> Option<(usize, usize)> {
 pub(super) fn read(input: &Input, budget: &mut Budget) -> Result<Content> {
     match read_header(input)? {
         Stored::Numbers(Numbers { encoding, field, rows, columns, column_major, offset }) => {
-            budget.spend((rows * columns) * field.values_per_sample())?;
+            let count = rows.saturating_mul(columns).saturating_mul(field.values_per_sample());
+            input.require(offset, count.saturating_mul(encoding.size()) as u64)?;
+            budget.spend(count)?;
             let (outer, inner) = if column_major { (columns, rows) } else { (rows, columns) };
             let mut matrix = Matrix::zeros(outer, inner, field)?;
             let values = Strided { encoding, offset, run: 1, period: encoding.size() };

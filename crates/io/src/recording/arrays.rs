@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use sigdet_core::{Field, Note, note};
 
-use super::sources::{Series, Storage};
+use super::series::Series;
 use super::text::rate_of_times;
-use super::{Channel, Contents, check_channel_count};
+use super::{Contents, check_channel_count};
 use crate::arrays::npy::{self, Numbers, Stored};
-use crate::arrays::{TIME_NAMES, Variables};
+use crate::arrays::{Content, TIME_NAMES, Variables};
+use crate::clock::{Clock, Zone};
 use crate::encoding::Strided;
 use crate::error::{Result, quoted, refuse};
 use crate::input::Input;
@@ -23,28 +24,49 @@ const RATE_NAMES: &[&str] = &[
     "sample_rate",
     "samplingrate",
     "sampling_rate",
+    "sampling_frequency",
 ];
+const INTERVAL_NAMES: &[&str] = &["dt", "xspacing", "sample_interval", "sampling_interval"];
+const START_NAMES: &[&str] = &["utcstart", "start_time", "starttime", "start", "datetime"];
 
 pub(super) fn open_npy(input: Arc<Input>) -> Result<Contents> {
-    let Numbers { encoding, field, rows, columns, column_major, offset } =
-        match npy::read_header(&input)? {
-            Stored::Numbers(numbers) => numbers,
-            Stored::Words { .. } => refuse!("the array holds text, not numbers"),
-            Stored::Unusable(why) => refuse!("{why}"),
-        };
-    let (samples, channels) = (rows.max(columns), rows.min(columns));
+    match npy::read_header(&input)? {
+        Stored::Numbers(numbers) => laid_out(input, numbers),
+        Stored::Words { .. } => refuse!("the array holds text, not numbers"),
+        Stored::Unusable(why) => refuse!("{why}"),
+    }
+}
+
+/// The channels of an array that lies in a file as it would in memory, as far as the file goes.
+pub(super) fn laid_out(input: Arc<Input>, numbers: Numbers) -> Result<Contents> {
+    let Numbers { encoding, field, rows, columns, column_major, offset } = numbers;
+    let (samples, channels) = (rows.max(columns) as u64, rows.min(columns));
     check_channel_count(channels)?;
     let run = field.values_per_sample();
-    let size = run * encoding.size();
-    let interleaved = (rows >= columns) != column_major;
-    let (spacing, period) =
-        if interleaved { (size, channels * size) } else { (samples * size, size) };
-    let channel = |index: usize| {
-        let strided = Strided { encoding, offset: offset + (index * spacing) as u64, run, period };
-        let storage = Storage::Uncompressed(input.clone(), strided);
-        (Channel::default(), Series { storage, field, sample_count: samples as u64 })
-    };
-    Ok(Contents { channels: (0..channels).map(channel).collect(), notes: Vec::new() })
+    let size = (run * encoding.size()) as u64;
+    let bytes = samples.saturating_mul(size * channels as u64);
+    if (rows >= columns) == column_major && channels > 1 {
+        // The channels lie one after another, so a cut would lose the last ones whole.
+        input.require(offset, bytes)?;
+        let channel = |index: u64| {
+            let layout = Strided {
+                encoding,
+                offset: offset + index * samples * size,
+                run,
+                period: size as usize,
+            };
+            Series::stored(input.clone(), layout, field, samples)
+        };
+        return Ok(Contents::of((0..channels as u64).map(channel), None));
+    }
+    let held = offset..offset.saturating_add(bytes).min(input.len());
+    let contents =
+        Contents::of(Series::interleaved(&input, held, (encoding, field), channels), None);
+    if let lost @ 1.. = samples - contents.channels[0].1.sample_count {
+        let loss = note!("it is truncated: the last {lost} of its {samples} samples are lost");
+        contents.damage.report(0.0, loss);
+    }
+    Ok(contents)
 }
 
 pub(super) fn open_variables(mut variables: Variables, name: Option<&str>) -> Result<Contents> {
@@ -53,22 +75,32 @@ pub(super) fn open_variables(mut variables: Variables, name: Option<&str>) -> Re
         matrix = matrix.transposed()?;
     }
     check_channel_count(matrix.columns)?;
-    let mut notes = Vec::new();
-    let rate = stated_rate(&mut variables, &mut notes).or_else(|| {
-        let times = variables.take_any(TIME_NAMES)?;
-        let times = times
-            .numbers()
-            .filter(|it| it.field == Field::Real && it.values.len() == matrix.rows)?;
-        rate_of_times(&times.values, None, &mut notes)
+    let samples = matrix.rows;
+    Ok(describe(Contents::of(Series::columns_of(matrix), None), variables, samples))
+}
+
+/// Adds the rate and the start that other variables state. A vector of so many `times` may too.
+pub(super) fn describe(mut contents: Contents, mut variables: Variables, times: usize) -> Contents {
+    let notes = &mut contents.notes;
+    let rate = stated_rate(&mut variables, notes).or_else(|| {
+        let own = variables.take_any(TIME_NAMES)?;
+        let own = own.numbers().filter(|it| it.field == Field::Real && it.values.len() == times)?;
+        rate_of_times(&own.values, None, notes)
     });
-    let channels = Series::columns_of(matrix).map(|series| (Channel { name: None, rate }, series));
-    Ok(Contents { channels: channels.collect(), notes })
+    contents.channels.iter_mut().for_each(|(channel, _)| channel.rate = rate);
+    let start = variables.take_any(START_NAMES).and_then(|variable| {
+        let Content::Words(words) = &variable.content else { return None };
+        let zone = variable.is(&["utcstart"]).then_some(Zone::UTC);
+        Some(Clock::parse(words.first()?)?.or_in(zone))
+    });
+    Contents { timeline: start.map(Into::into), ..contents }
 }
 
 fn stated_rate(variables: &mut Variables, notes: &mut Vec<Note>) -> Option<f64> {
-    let variable = variables.take_any(RATE_NAMES)?;
-    let &[rate] = &variable.numbers()?.values[..] else { return None };
-    (rate.is_finite() && rate > 0.0).then(|| {
+    let variable = variables.take_any(RATE_NAMES).or_else(|| variables.take_any(INTERVAL_NAMES))?;
+    let &[value] = &variable.numbers()?.values[..] else { return None };
+    let rate = if variable.is(INTERVAL_NAMES) { value.recip() } else { value };
+    (rate.is_normal() && rate > 0.0).then(|| {
         notes.push(note!(
             "took the sample rate, {rate} Hz, from variable {}",
             quoted(&variable.name)

@@ -1,12 +1,14 @@
 //! EDF (Kemp et al., 1992), EDF+ (Kemp and Olivan, 2003) and their 24-bit form, BDF.
 
+use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use sigdet_core::{Field, note};
 
-use super::sources::{Series, Storage};
-use super::{Channel, Contents, check_channel_count};
+use super::series::{Piece, Series};
+use super::{Channel, Contents, check_channel_count, sample_at};
+use crate::clock::Clock;
 use crate::encoding::{ByteOrder, Encoding, Scalar, Strided};
 use crate::error::{Result, fault, quoted, refuse};
 use crate::input::Input;
@@ -14,13 +16,15 @@ use crate::input::Input;
 /// The size of the fixed header, and of each signal's share of the rest.
 const BLOCK: usize = 256;
 
-/// The fields of a header, which are padded ASCII.
+/// The fields of a header, which should be padded ASCII.
 struct Header(Vec<u8>);
 
 impl Header {
     fn text(&self, offset: usize, width: usize) -> String {
-        let field = String::from_utf8_lossy(&self.0[offset..offset + width]);
-        field.trim_matches([' ', '\0']).to_owned()
+        let field = &self.0[offset..offset + width];
+        // Many recorders write accents and the micro sign in Latin-1.
+        let text = str::from_utf8(field).map_or(encoding_rs::mem::decode_latin1(field), Into::into);
+        text.trim_matches([' ', '\0']).to_owned()
     }
 
     fn number<T: FromStr>(&self, offset: usize, width: usize, what: &str) -> Result<T> {
@@ -29,10 +33,26 @@ impl Header {
             fault!("byte {offset}: {} is not a {what}; the EDF header is corrupt", quoted(&text))
         })
     }
+
+    /// The start, to the second, unless it was withheld.
+    fn start(&self) -> Option<Clock> {
+        let (recording, date) = (self.text(88, 80), self.text(168, 8));
+        let (day_and_month, year) = date.rsplit_once('.')?;
+        let stated = recording.strip_prefix("Startdate ").and_then(|rest| rest.split(' ').next());
+        let year = match (stated.and_then(|it| it.rsplit_once('-')), year.parse::<u16>()) {
+            _ if stated == Some("X") && date == "01.01.85" => return None,
+            (Some((_, year)), _) => year.parse().ok()?,
+            (None, Ok(year @ 85..100)) => 1900 + year,
+            (None, year) => year.ok().filter(|&year| year < 85)? + 2000,
+        };
+        let text = format!("{day_and_month}.{year} {}", self.text(176, 8));
+        Clock::of_numbers(&text, [2, 1, 0, 3, 4, 5], None)
+    }
 }
 
 struct Signal {
     name: String,
+    unit: String,
     /// `None` if its ranges are empty.
     calibrated: Option<Encoding>,
     /// Samples in each record.
@@ -41,82 +61,144 @@ struct Signal {
     offset: u64,
 }
 
-impl Signal {
-    fn holds_annotations(&self) -> bool {
-        matches!(self.name.as_str(), "EDF Annotations" | "BDF Annotations")
+/// Where everything in a file is.
+pub(crate) struct Layout {
+    header: Header,
+    stored: Encoding,
+    signals: Vec<Signal>,
+    annotations: Vec<Signal>,
+    /// The bytes in a record.
+    period: u64,
+    /// The whole records that are there.
+    pub(crate) records: u64,
+}
+
+impl Layout {
+    pub(crate) fn read(input: &Input) -> Result<Self> {
+        let count = Header(input.bytes_at(0, BLOCK)?).number(252, 4, "number of signals")?;
+        check_channel_count(count)?;
+        let header = Header(input.bytes_at(0, BLOCK * (count + 1))?);
+        let start = header.0.len() as u64;
+        if header.number::<u64>(184, 8, "header size")? != start {
+            refuse!(
+                "byte 184: the header's size does not fit {count} signals; the EDF header is corrupt"
+            );
+        }
+        let scalar = if header.0[0] == 0xff { Scalar::I24 } else { Scalar::I16 };
+        let stored = Encoding::plain(scalar, ByteOrder::Little);
+        let (signals, period) = signals(&header, count, stored)?;
+        let holds_annotations =
+            |own: &Signal| matches!(&*own.name, "EDF Annotations" | "BDF Annotations");
+        let (annotations, signals) =
+            signals.into_iter().filter(|own| own.run > 0).partition(holds_annotations);
+        let records = (input.len() - start).checked_div(period).unwrap_or(0);
+        Ok(Self { header, stored, signals, annotations, period, records })
+    }
+
+    pub(crate) fn has_signals(&self) -> bool {
+        !self.signals.is_empty()
+    }
+
+    /// The bytes of each of a record's signals of annotations.
+    pub(crate) fn annotation_bytes(&self, record: u64) -> impl Iterator<Item = Range<u64>> {
+        self.annotations.iter().map(move |signal| {
+            let start = signal.offset + record * self.period;
+            start..start + (signal.run * self.stored.size()) as u64
+        })
+    }
+
+    /// The seconds from the header's time to a record's start, with which its annotations open.
+    pub(crate) fn onset(&self, input: &Input, record: u64) -> Option<f64> {
+        let bytes = self.annotation_bytes(record).next()?;
+        let bytes = input.head(bytes.start, (bytes.end - bytes.start).min(40)).ok()?;
+        fast_float2::parse_partial(&bytes)
+            .ok()
+            .map(|(onset, _)| onset)
+            .filter(|it: &f64| it.abs() < 1e10)
+    }
+
+    /// The records that follow each other without a pause, and the seconds at which they start.
+    fn stretches(&self, input: &Input, duration: f64) -> Result<Vec<(f64, Range<u64>)>> {
+        if !self.header.text(192, 5).ends_with("+D") {
+            return Ok(vec![(0.0, 0..self.records)]);
+        }
+        let fastest = self.signals.iter().map(|signal| signal.run).max().unwrap_or(1);
+        let half_sample = 0.5 * duration / fastest as f64;
+        let (mut stretches, origin) = (Vec::<(f64, Range<u64>)>::new(), self.onset(input, 0));
+        for record in 0..self.records {
+            let Some(onset) = self.onset(input, record).zip(origin).map(|(own, first)| own - first)
+            else {
+                refuse!("record {} has no time; the EDF+D file is corrupt", record + 1);
+            };
+            let end =
+                stretches.last().map(|(start, own)| start + (record - own.start) as f64 * duration);
+            match (stretches.last_mut(), end.map(|end| onset - end)) {
+                (_, Some(pause)) if pause < -duration / 2.0 => {
+                    refuse!(
+                        "record {}: the time goes back to {onset} s; the EDF+D file is corrupt",
+                        record + 1
+                    )
+                }
+                (Some((_, records)), Some(pause)) if pause.abs() <= half_sample => records.end += 1,
+                _ => stretches.push((onset, record..record + 1)),
+            }
+        }
+        Ok(stretches)
     }
 }
 
 pub(super) fn open(input: Arc<Input>) -> Result<Contents> {
-    let count = Header(input.bytes_at(0, BLOCK)?).number(252, 4, "number of signals")?;
-    check_channel_count(count)?;
-    let header = Header(input.bytes_at(0, BLOCK * (count + 1))?);
-    let start = header.0.len() as u64;
-    if header.number::<u64>(184, 8, "header size")? != start {
-        refuse!(
-            "byte 184: the header's size does not fit {count} signals; the EDF header is corrupt"
-        );
-    }
-    let stored = Encoding::plain(
-        if header.0[0] == 0xff { Scalar::I24 } else { Scalar::I16 },
-        ByteOrder::Little,
-    );
-    let (signals, period) = signals(&header, count, stored)?;
-    let (timing, signals): (Vec<_>, Vec<_>) =
-        signals.into_iter().filter(|signal| signal.run > 0).partition(Signal::holds_annotations);
-    if signals.is_empty() {
+    let layout = Layout::read(&input)?;
+    let Layout { header, records, .. } = &layout;
+    if !layout.has_signals() {
         refuse!("the EDF file holds no signals, or only annotations");
     }
     let duration: f64 = header.number(244, 8, "record duration")?;
     if !(1e-9..1e9).contains(&duration) {
         refuse!("byte 244: a record cannot last {duration} s; the EDF header is corrupt");
     }
+    let start = header.start().map(|start| start.after(layout.onset(&input, 0).unwrap_or(0.0)));
+    let mut contents = Contents { timeline: start.map(Into::into), ..Contents::default() };
+    // Its patient, since a ward's files may all start at the same made-up time.
+    contents.device = header.text(8, 80);
 
-    let mut notes = Vec::new();
-    let present = (input.len() - start) / period;
-    // A recorder writes -1 until it closes the file.
-    let records = match header.text(236, 8).as_str() {
-        "-1" => present,
-        _ => header.number(236, 8, "number of records")?,
-    };
-    input.require(start, records.saturating_mul(period))?;
-    if present > records {
-        notes.push(note!("left out data past the {records} records that the EDF header gives"));
-    }
-    if header.text(192, 5).ends_with("+D") {
-        let fastest = signals.iter().map(|signal| signal.run).max().unwrap_or(1);
-        let Some(timing) = timing.first() else {
-            refuse!("the EDF+D file does not time its records")
-        };
-        check_continuous(
-            &input,
-            timing,
-            records,
-            period,
-            duration,
-            0.5 * duration / fastest as f64,
-        )?;
+    // A recorder writes -1 or 0 until it closes the file.
+    let stated = header.number::<i64>(236, 8, "number of records")?;
+    let ends_within_record = !(input.len() - header.0.len() as u64).is_multiple_of(layout.period);
+    if stated > *records as i64 || (ends_within_record && stated != *records as i64) {
+        contents.damage.cut_short(*records as f64 * duration, Some(stated as f64 * duration));
+    } else if stated != -1 && stated != *records as i64 {
+        contents
+            .notes
+            .push(note!("read all its {records} records, where the EDF header gives {stated}"));
     }
 
-    let channel = |Signal { name, calibrated, run, offset }| {
+    let stretches = layout.stretches(&input, duration)?;
+    for &Signal { ref name, ref unit, calibrated, run, offset } in &layout.signals {
         if calibrated.is_none() {
-            notes
-                .push(note!("channel {} has no calibration, and is read as stored", quoted(&name)));
+            contents
+                .notes
+                .push(note!("channel {} has no calibration, and is read as stored", quoted(name)));
         }
-        let strided = Strided {
-            encoding: calibrated.unwrap_or(stored),
-            offset,
-            run,
-            period: period as usize,
+        let (encoding, period) = (calibrated.unwrap_or(layout.stored), layout.period as usize);
+        let (rate, count) = (run as f64 / duration, records * run as u64);
+        let stored = Series::stored(
+            input.clone(),
+            Strided { encoding, offset, run, period },
+            Field::Real,
+            count,
+        );
+        let piece = |(start, records): &(f64, Range<u64>)| {
+            let samples = records.start * run as u64..records.end * run as u64;
+            Ok(Piece { samples, ..Piece::whole(sample_at(*start, rate, count)?, stored.clone()) })
         };
-        let storage = Storage::Uncompressed(input.clone(), strided);
-        let channel = Channel {
-            name: Some(name).filter(|it| !it.is_empty()),
-            rate: Some(run as f64 / duration),
-        };
-        (channel, Series { storage, field: Field::Real, sample_count: records * run as u64 })
-    };
-    Ok(Contents { channels: signals.into_iter().map(channel).collect(), notes })
+        let pieces: Vec<Piece> = stretches.iter().map(piece).collect::<Result<_>>()?;
+        let end = pieces.last().map_or(0, Piece::end);
+        let [name, unit] = [name, unit].map(|text| Some(text.clone()).filter(|it| !it.is_empty()));
+        let channel = Channel { name, unit, rate: Some(rate), station: None };
+        contents.channels.push((channel, Series::pieced(pieces, Field::Real, end)));
+    }
+    Ok(contents)
 }
 
 /// The signals, and the bytes in a record.
@@ -135,35 +217,9 @@ fn signals(header: &Header, count: usize, stored: Encoding) -> Result<(Vec<Signa
         let calibrated =
             (gain.is_normal() && zero.is_finite()).then_some(Encoding { zero, gain, ..stored });
         let run: usize = header.number(place(216, 8), 8, "number of samples")?;
-        signals.push(Signal { name: header.text(place(0, 16), 16), calibrated, run, offset });
+        let (name, unit) = (header.text(place(0, 16), 16), header.text(place(96, 8), 8));
+        signals.push(Signal { name, unit, calibrated, run, offset });
         offset += (run * stored.size()) as u64;
     }
     Ok((signals, offset - start))
-}
-
-/// An EDF+D file may have gaps, though many have none. A record's annotations open with its time.
-fn check_continuous(
-    input: &Input,
-    timing: &Signal,
-    records: u64,
-    period: u64,
-    duration: f64,
-    tolerance: f64,
-) -> Result<()> {
-    let mut first = None;
-    for record in 0..records {
-        let bytes = input.bytes_at(timing.offset + record * period, (2 * timing.run).min(40))?;
-        let Ok((onset, _)) = fast_float2::parse_partial::<f64, _>(&bytes) else {
-            refuse!("record {} has no time; the EDF+D file is corrupt", record + 1);
-        };
-        let expected = *first.get_or_insert(onset) + record as f64 * duration;
-        if (onset - expected).abs() > tolerance {
-            refuse!(
-                "record {}: the recording jumps from {expected} s to {onset} s; split it into \
-                 continuous (EDF+C) files",
-                record + 1
-            );
-        }
-    }
-    Ok(())
 }

@@ -1,15 +1,18 @@
-//! Samples without a header, as they arrive on a pipe.
+//! Samples without a header, in a file or as they arrive on a pipe.
 
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use sigdet_core::Field;
+use sigdet_core::{Field, note};
 
-use super::check_channel_count;
+use super::series::Series;
+use super::{Contents, check_channel_count};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Error, Result, refuse};
-use crate::format::Format;
+use crate::format::{Format, ending};
+use crate::input::Input;
 
 const SCALARS: [(&str, Scalar); 8] = [
     ("u8", Scalar::U8),
@@ -35,6 +38,68 @@ impl RawFormat {
     pub fn field(self) -> Field {
         self.field
     }
+
+    /// The type that a file's name states, in the ways of the usual radio programs.
+    pub(crate) fn of_name(path: &Path) -> Option<Self> {
+        let ending = ending(path);
+        let name = match &*ending {
+            "cfile" | "complex" | "fc32" => "cf32",
+            "raw" if path.file_stem()?.to_string_lossy().ends_with("_fc") => "cf32",
+            "fc64" => "cf64",
+            "complex16u" => "cu8",
+            "complex16s" | "sc8" | "ci8" | "c8" => "cs8",
+            "complex32u" => "cu16",
+            "complex32s" | "sc16" | "ci16" | "c16" => "cs16",
+            other => other,
+        };
+        name.parse().ok().filter(|own: &Self| own.field == Field::Complex)
+    }
+
+    pub(super) fn stored(self) -> (Encoding, Field) {
+        (Encoding::audio(self.scalar, ByteOrder::Little), self.field)
+    }
+}
+
+/// Opens a file of interleaved channels. A `given` rate goes before one in its name.
+pub(super) fn open(
+    input: Arc<Input>,
+    path: &Path,
+    (format, channels): (RawFormat, usize),
+    given: Option<f64>,
+) -> Result<Contents> {
+    check_channel_count(channels)?;
+    let named = rate_in_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let rate = named.filter(|_| given.is_none());
+    let series = Series::interleaved(&input, 0..input.len(), format.stored(), channels);
+    let mut contents = Contents::of(series, rate);
+    contents.notes.extend(rate.map(|rate| note!("took the sample rate, {rate} Hz, from its name")));
+    let frame = channels * format.field.values_per_sample() * format.stored().0.size();
+    if let spare @ 1.. = input.len() % frame as u64 {
+        let loss =
+            note!("it ends {spare} bytes into a sample, so it is truncated or of another type");
+        contents.damage.report(0.0, loss);
+    }
+    Ok(contents)
+}
+
+/// From `_2.4Msps` as URH has it, `_433.92M_250k` as rtl_433, or `_433920000_2400000_fc` as Gqrx.
+fn rate_in_name(name: &str) -> Option<f64> {
+    let name = name.to_lowercase();
+    let words: Vec<&str> = name.split(['_', '-', ' ']).collect();
+    let stated = |word: &&str| {
+        let units = [("msps", 1e6), ("ksps", 1e3), ("sps", 1.0)];
+        units
+            .iter()
+            .find_map(|(unit, size)| Some(word.strip_suffix(unit)?.parse::<f64>().ok()? * size))
+    };
+    let rate = match words[..] {
+        ["gqrx", .., rate, "fc"] => rate.parse().ok(),
+        [.., tuned, rate] if tuned.ends_with('m') && rate.ends_with('k') => {
+            rate.trim_end_matches('k').parse().ok().map(|rate: f64| rate * 1e3)
+        }
+        _ => words.iter().find_map(stated),
+    };
+    rate.map(f64::round).filter(|rate| (1.0..1e13).contains(rate))
 }
 
 impl FromStr for RawFormat {
@@ -74,7 +139,7 @@ impl<R: Read> RawStream<R> {
         /// Holds a frame of the widest format at the most channels several times over.
         const BUFFER_SIZE: usize = 1 << 20;
         check_channel_count(channels).map_err(|fault| fault.in_file(name()))?;
-        let encoding = Encoding::audio(format.scalar, ByteOrder::Little);
+        let (encoding, _) = format.stored();
         let buffer = vec![0; BUFFER_SIZE];
         Ok(Self {
             reader,

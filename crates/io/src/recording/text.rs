@@ -2,12 +2,18 @@
 
 use sigdet_core::{Note, note};
 
-use super::sources::Series;
+use super::series::Series;
 use super::{Channel, Contents, check_channel_count};
+use crate::clock::{Clock, Timeline};
 use crate::error::{Result, counted};
 use crate::table::{Gaps, Selection, Table};
 
-pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
+/// The share of the steps between dated rows that must be equal, for the rest to be skipped rows.
+const REGULAR_SHARE: f64 = 0.9;
+/// A longer step, in those, is a pause across which rows should not be joined unasked.
+const LONGEST_SKIP: f64 = 4.0;
+
+pub(super) fn open(bytes: &[u8], given_rate: Option<f64>) -> Result<Contents> {
     let table = Table::new(bytes, |_| false)?;
     let mut notes = table.notes.clone();
     let time = time_column(&table, &mut notes);
@@ -21,8 +27,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
     if table.headings.is_none() && table.line_count() == 1 {
         // One row is one channel, not one sample of many.
         let row = table.load(&Selection { columns, paired: false }, &[], Gaps::InCells)?.numbers;
-        let channels = [Channel::default()].into_iter().zip(Series::columns_of(row.transposed()?));
-        return Ok(Contents { channels: channels.collect(), notes });
+        return Ok(Contents { notes, ..Contents::of(Series::columns_of(row.transposed()?), None) });
     }
     if !columns.is_empty() {
         check_channel_count(columns.len())?;
@@ -40,17 +45,31 @@ pub(super) fn open(bytes: &[u8]) -> Result<Contents> {
         let lines = counted(table.line_count() - loaded.numbers.rows, "line");
         notes.push(note!("skipped {lines} without a sample; write NaN where one is missing"));
     }
-    let rate = time.and_then(|column| rate(&table, column, &loaded.texts[0], &mut notes));
-    let channel =
-        |&column: &usize| Channel { name: table.heading(column).map(|it| it.name.clone()), rate };
+    let dates: Option<Vec<Clock>> = loaded
+        .texts
+        .first()
+        .and_then(|cells| cells.iter().map(|cell| Clock::parse(cell)).collect());
+    let rate = match &dates {
+        Some(dates) => rate_of_dates(dates, given_rate, &mut notes),
+        None => time.and_then(|column| rate(&table, column, &loaded.texts[0], &mut notes)),
+    };
+    let timeline = dates.zip(rate.or(given_rate)).and_then(|(dates, rate)| {
+        Timeline::new((0..).map(|row: u32| f64::from(row) / rate).zip(dates), 0.5 / rate)
+    });
+    let channel = |&column: &usize| Channel {
+        name: table.heading(column).map(|it| it.name.clone()),
+        rate,
+        ..Channel::default()
+    };
     let channels = selection.columns.iter().map(channel).zip(Series::columns_of(loaded.numbers));
-    Ok(Contents { channels: channels.collect(), notes })
+    Ok(Contents { channels: channels.collect(), notes, timeline, ..Contents::default() })
 }
 
-/// The column named as time, or a first column without a name that rises evenly.
+/// The column named as time, one of dates, or a first column without a name that rises evenly.
 fn time_column(table: &Table, notes: &mut Vec<Note>) -> Option<usize> {
     let named =
         (0..table.width).find(|&column| table.heading(column).is_some_and(|it| it.is_time()));
+    let named = named.or_else(|| table.date_columns().first().copied());
     if named.is_some() || table.width == 1 || table.heading(0).is_some_and(|it| !it.key.is_empty())
     {
         return named;
@@ -66,7 +85,7 @@ fn time_column(table: &Table, notes: &mut Vec<Note>) -> Option<usize> {
 }
 
 fn time(table: &Table, cell: &str) -> Option<f64> {
-    // Of a date and a time, the time is enough until midnight.
+    // Of a date whose order is not evident, the time is enough until midnight.
     table.decimal.real(cell).or_else(|| table.decimal.clock(cell.rsplit([' ', 'T']).next()?))
 }
 
@@ -85,6 +104,26 @@ fn rate(table: &Table, column: usize, cells: &[&str], notes: &mut Vec<Note>) -> 
         return None;
     };
     rate_of_times(&times, units_per_second, notes)
+}
+
+/// Loggers skip a row now and then, which the timeline makes up for.
+fn rate_of_dates(dates: &[Clock], given: Option<f64>, notes: &mut Vec<Note>) -> Option<f64> {
+    let times: Vec<f64> = dates.iter().map(|date| date.since(dates[0])).collect::<Option<_>>()?;
+    let mut steps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    steps.sort_by(f64::total_cmp);
+    let (usual, longest) = (*steps.get(steps.len() / 2)?, *steps.last()?);
+    let regular = steps.iter().filter(|&&step| (step / usual - 1.0).abs() < 1e-3).count();
+    let only_skips = regular as f64 >= REGULAR_SHARE * steps.len() as f64
+        && steps[0] > 0.0
+        && longest <= LONGEST_SKIP * usual;
+    if even_step(&times).is_some() || !only_skips || given.is_some() {
+        return rate_of_times(&times, Some(1.0), notes);
+    }
+    let (rate, skips) = ((1e6 / usual).round() / 1e6, counted(steps.len() - regular, "place"));
+    notes.push(note!(
+        "took the sample rate, {rate} Hz, from the times, which skip ahead in {skips}"
+    ));
+    Some(rate).filter(|&rate| rate > 0.0)
 }
 
 /// The sample rate that evenly spaced times give. Without a unit, fractions are taken as seconds.

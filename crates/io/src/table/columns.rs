@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::number::is_date;
 use super::{Heading, Table, counts_up, is_numeric};
 use crate::error::{Result, listed, quoted, refuse};
 
@@ -10,6 +11,16 @@ pub(crate) struct Selection {
     pub(crate) columns: Vec<usize>,
     /// Whether they are real and imaginary parts in turn.
     pub(crate) paired: bool,
+}
+
+/// The column that a user gives by its number from 1, `first` or `last`, counted from zero.
+pub(crate) fn column_at(position: &str, width: usize) -> Option<usize> {
+    let number = match position {
+        "first" => 1,
+        "last" => width,
+        number => number.parse().ok()?,
+    };
+    (1..=width).contains(&number).then(|| number - 1)
 }
 
 impl Table<'_> {
@@ -72,6 +83,12 @@ impl Table<'_> {
             !cells.clone().any(is_numeric) && cells.any(|cell| !cell.is_empty())
         };
         columns.iter().copied().filter(has_words).collect()
+    }
+
+    /// The columns that begin with dates.
+    pub(crate) fn date_columns(&self) -> Vec<usize> {
+        let cells = self.rows().next().map(|row| row.cells).unwrap_or_default();
+        (0..cells.len()).filter(|&column| is_date(cells[column])).collect()
     }
 
     /// Pairs the columns as complex samples if every name says which part it is.

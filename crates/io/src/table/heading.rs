@@ -27,13 +27,15 @@ const SUFFIXES: &[&str] = &[
     "hours",
     "sample",
     "samples",
+    "idx",
+    "index",
 ];
 
 const OPENING: [char; 2] = ['(', '['];
 
 impl Heading {
     pub(crate) fn new(name: &str) -> Self {
-        let lower = name.to_lowercase();
+        let lower = crate::names::folded(name);
         let (title, mut unit) = match lower.split_once(OPENING) {
             // `x[3]` is a numbered column.
             Some((title, unit)) if unit.starts_with(char::is_alphabetic) => (title, bare(unit)),
@@ -64,6 +66,10 @@ impl Heading {
     /// How many of the column's unit make a second, if it is a unit of time. The default is 1.
     pub(crate) fn units_per_second(&self) -> Option<f64> {
         units_per_second(&self.unit)
+    }
+
+    pub(crate) fn is_in_samples(&self) -> bool {
+        matches!(&*self.unit, "sample" | "samples" | "idx" | "index")
     }
 
     pub(crate) fn is_in_kilohertz(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::cursor::{self, Row, SPACES, is_comment};
 use super::heading::{Heading, is_unit};
-use super::number::{counts_up, is_numeric};
+use super::number::{counts_up, is_date, is_numeric};
 use super::offset_within;
 
 pub(super) struct Layout {
@@ -30,7 +30,10 @@ pub(super) fn find(
     // Whatever stands above the data, the last row with numbers is part of them.
     let typical = rows.iter().rfind(|row| numbers(row) > 0);
     let first_data = typical.and_then(|typical| rows.iter().position(|it| resembles(it, typical)));
-    let candidates = &rows[..first_data.map_or(rows.len(), |index| index + 1)];
+    // Rows of dates and labels have no numbers, but are no header.
+    let first_dated = || rows.iter().position(|row| row.cells.iter().any(|cell| is_date(cell)));
+    let candidates =
+        &rows[..first_data.map(|index| index + 1).or_else(first_dated).unwrap_or(rows.len())];
 
     let named = candidates.iter().rposition(|row| is_header(&row.cells));
     let header = named.or_else(|| {

@@ -13,7 +13,7 @@ mod short_decimal;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub(crate) use columns::Selection;
+pub(crate) use columns::{Selection, column_at};
 pub(crate) use cursor::Row;
 pub(crate) use heading::Heading;
 pub(crate) use load::Gaps;
@@ -40,7 +40,17 @@ pub(crate) struct Table<'a> {
 impl<'a> Table<'a> {
     /// Finds the table's form. `is_header` knows a header by its names, where the caller can.
     pub(crate) fn new(bytes: &'a [u8], is_header: impl Fn(&[&str]) -> bool) -> Result<Self> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let mut table = Self::without_decimal(bytes, is_header)?;
+        table.settle_decimal(None)?;
+        Ok(table)
+    }
+
+    /// The same but for the decimal mark, where only some columns hold numbers.
+    pub(crate) fn without_decimal(
+        bytes: &'a [u8],
+        is_header: impl Fn(&[&str]) -> bool,
+    ) -> Result<Self> {
+        let text = with_plain_spaces(encoding_rs::UTF_8.decode(bytes).0);
         if text.trim_start().is_empty() {
             refuse!("the file is empty");
         }
@@ -65,11 +75,15 @@ impl<'a> Table<'a> {
         let body =
             layout.body..layout.body + without_empty_end(&text[layout.body..], separator).len();
         let layout::Layout { headings, width, .. } = layout;
-        let mut table =
-            Self { text, body, separator, headings, width, decimal: Decimal::Point, notes };
-        table.decimal = dialect::decimal(table.body(), separator)
-            .map_err(|(cell, fault)| fault.at(table.place(cell, None)))?;
-        Ok(table)
+        Ok(Self { text, body, separator, headings, width, decimal: Decimal::Point, notes })
+    }
+
+    /// Finds the decimal mark from some columns, or from all where those leave a doubt.
+    pub(crate) fn settle_decimal(&mut self, columns: Option<&[usize]>) -> Result<()> {
+        let find = |columns| dialect::decimal(self.body(), self.separator, columns);
+        let decimal = find(columns).or_else(|_| find(None));
+        self.decimal = decimal.map_err(|(cell, fault)| fault.at(self.place(cell, None)))?;
+        Ok(())
     }
 
     fn body(&self) -> &str {
@@ -140,6 +154,24 @@ impl<'a> Table<'a> {
 const OPENING_LINES: usize = 200;
 const OPENING_BYTES: usize = 8192;
 const OPENING_CELLS: usize = 1024;
+
+/// Spreadsheets and web pages put no-break spaces between words, and between groups of thousands.
+fn with_plain_spaces(text: Cow<'_, str>) -> Cow<'_, str> {
+    const NO_BREAK: [char; 2] = ['\u{a0}', '\u{202f}'];
+    if text.is_ascii() || !text.contains(NO_BREAK) {
+        return text;
+    }
+    let (mut plain, mut parts) = (String::with_capacity(text.len()), text.split(NO_BREAK));
+    plain.extend(parts.next());
+    for part in parts {
+        let whole = plain.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let follows_integer = whole.len() < plain.len()
+            && !whole.ends_with(|it: char| it == '.' || it.is_alphabetic());
+        let is_group = follows_integer && part.bytes().take_while(u8::is_ascii_digit).count() == 3;
+        plain.extend([if is_group { "" } else { " " }, part]);
+    }
+    plain.into()
+}
 
 /// The first lines that are neither blank nor comments: many if short, a few if long.
 fn opening_lines(mut text: &str) -> Vec<&str> {

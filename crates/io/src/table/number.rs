@@ -73,6 +73,10 @@ pub(crate) fn is_numeric(cell: &str) -> bool {
         && (Decimal::Point.reads(cell) || is_missing(cell) || Decimal::Comma.reads(cell))
 }
 
+pub(super) fn is_date(cell: &str) -> bool {
+    crate::clock::Clock::parse(cell).is_some()
+}
+
 /// Whether the numbers are `first`, `first + 1`, and so on, for a `first` of 0 or 1.
 pub(crate) fn counts_up(numbers: impl IntoIterator<Item = Option<f64>>) -> bool {
     let mut numbers = numbers.into_iter();

@@ -118,7 +118,7 @@ fn canonical(label: &str) -> String {
     let number = Decimal::Point.complex(label).or_else(|| Decimal::Comma.complex(label));
     number
         .filter(|&[_, imaginary]| imaginary == 0.0)
-        .map_or_else(|| label.to_lowercase(), |it| spelling(&it))
+        .map_or_else(|| crate::names::folded(label), |it| spelling(&it))
 }
 
 fn spelling(sample: &[f64]) -> String {

@@ -14,6 +14,7 @@ use crate::error::{Error, Result, fault, refuse};
 use crate::format::{self, Format};
 use crate::limits;
 use crate::matrix::Matrix;
+use crate::table::column_at;
 use labels::Categories;
 pub use labels::{is_noise_label, signal_labels};
 
@@ -90,14 +91,4 @@ fn check_length(length: usize) -> Result<()> {
     limits::check(length, limits::WINDOW_LENGTH, "samples in a window").map_err(|fault| {
         fault!("{fault}; if this is a recording, give its annotations with --events")
     })
-}
-
-/// The column that `--label-column` gives by position, counted from zero.
-fn column_at(position: &str, width: usize) -> Option<usize> {
-    let number = match position {
-        "first" => 1,
-        "last" => width,
-        number => number.parse().ok()?,
-    };
-    (1..=width).contains(&number).then(|| number - 1)
 }

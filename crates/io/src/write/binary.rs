@@ -3,6 +3,7 @@ use std::io::{self, Write};
 use sigdet_core::Field;
 
 use super::require;
+use crate::clock::Clock;
 
 /// Writes an array of `f64` with the given shape, the last axis varying fastest.
 pub fn write_npy(out: impl Write, values: &[f64], shape: &[usize]) -> io::Result<()> {
@@ -40,19 +41,21 @@ fn write_array(
 
 /// Writes one channel as 32-bit floats, unscaled. `rate` is in samples a second.
 pub fn write_wav(out: impl Write, samples: &[f64], rate: u32) -> io::Result<()> {
-    write_wav_channels(out, samples, 1, rate)
+    write_wav_channels(out, samples, 1, rate, None)
 }
 
-/// [`write_wav`] for the first sample of each channel, then the second of each, and so on.
+/// [`write_wav`] for the first sample of each channel, then the second of each, and so on. Any
+/// `start` is written as GUANO metadata.
 pub fn write_wav_channels(
     mut out: impl Write,
     samples: &[f64],
     channels: u16,
     rate: u32,
+    start: Option<Clock>,
 ) -> io::Result<()> {
     /// What the RIFF size counts besides the samples.
     const OVERHEAD: u32 = 50;
-    const LARGEST: u32 = (u32::MAX - OVERHEAD) / 4;
+    const LARGEST: u32 = (u32::MAX - OVERHEAD - 128) / 4;
     require(samples.len() <= LARGEST as usize, "the samples do not fit the 4 GB of a WAV file")?;
     require((1..=u16::MAX / 4).contains(&channels), "a WAV file cannot hold so many channels")?;
     require(
@@ -63,8 +66,13 @@ pub fn write_wav_channels(
     let (short, long) = (u16::to_le_bytes, u32::to_le_bytes);
     let (float_tag, frame_size, bits, extension) = (3, 4 * channels, 32, 0);
     let (frames, bytes_per_second) = (count / u32::from(channels), u32::from(frame_size) * rate);
+    let guano = start.map_or(Vec::new(), |start| {
+        let text = format!("GUANO|Version: 1.0\nTimestamp: {start}\n");
+        let text = format!("{text:0$}", text.len().next_multiple_of(2));
+        [&b"guan"[..], &long(text.len() as u32), text.as_bytes()].concat()
+    });
     let header = [
-        [&b"RIFF"[..], &long(OVERHEAD + 4 * count), b"WAVE"].concat(),
+        [&b"RIFF"[..], &long(OVERHEAD + guano.len() as u32 + 4 * count), b"WAVE"].concat(),
         [&b"fmt "[..], &long(18), &short(float_tag), &short(channels), &long(rate)].concat(),
         [&long(bytes_per_second)[..], &short(frame_size), &short(bits), &short(extension)].concat(),
         [*b"fact", long(4), long(frames), *b"data", long(4 * count)].concat(),
@@ -75,5 +83,6 @@ pub fn write_wav_channels(
             piece.iter().map(|&sample| (sample as f32).to_le_bytes()).collect();
         out.write_all(bytes.as_flattened())?;
     }
+    out.write_all(&guano)?;
     out.flush()
 }

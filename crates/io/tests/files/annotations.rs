@@ -32,6 +32,12 @@ fn spans_are_read_in_every_usual_form() {
         "1.5\t2\tstart\n3661.25\t3662\t\n",
         "1,500000\t2,000000\t\"\n3661,250000\t3662,000000\t\"\n",
         "1.5\t2\t3, 4 or 5\n3661.25\t3662\t6 7\n",
+        "peaks\tstart\tend\n1,2,3\t1.5\t2\n1,234\t3661.25\t3662\n",
+        "note\tstart\tend\n0,5\t1.5\t2\n3,4\t3661.25\t3662\n",
+        "start\u{a0};end\n1,5\u{a0};2\n3\u{a0}661,25;3\u{202f}662\n",
+        "1.5\u{a0}2\n3661.25\u{a0}3662\n",
+        "start_sample,end_sample\n150,200\n366125,366200\n",
+        "sample_start,sample_count\n150,50\n366125,75\n",
     ] {
         let events = marks(text).unwrap_or_else(|error| panic!("{error}\n{text}")).marks;
         assert_eq!(times(&events), [(1.5, 2.0), (3661.25, 3662.0)], "{text}");
@@ -44,6 +50,10 @@ fn points_are_read() {
         "time\n1.5\n4\n",
         "1.5\n4\n",
         "1.5,V\n4,V\n",
+        ",R\n0,1.5\n1,4\n",
+        "onset\tduration\ttrial_type\n1.5\tn/a\tgo\n4\t0\tn/a\n",
+        "Sample #,Type\n150,N\n400,V\n",
+        "   Time   Sample #  Type  Sub Chan  Num\tAux\n 0:00.090  9  +  0  0  0\t(B x\n 0:01.5  150  N  0 0 0\n[1:00:04 1/1/2000]  400  V  0 0 0\n",
         "1.5\t1.5\tcall\n\\\t200.0\t900.0\n4\t4\tcall\n\\\t-1\t-1\n",
     ] {
         assert_eq!(times(&marks(text).unwrap().marks), [(1.5, 1.5), (4.0, 4.0)], "{text}");
@@ -113,31 +123,35 @@ fn frequency_limits_are_read_where_a_mark_has_them() {
 }
 
 fn table(text: &str) -> MarkTable {
-    MarkTable::parse(text, Path::new("marks.csv")).unwrap()
+    MarkTable::parse(text, Path::new("marks.csv"), &MarkOptions::default()).unwrap()
 }
 
 fn starts(table: &MarkTable) -> Vec<f64> {
     table.rows.iter().map(|row| row.span.start).collect()
 }
 
+/// The starts on each recording.
+fn shares(text: &str, recordings: &[&str]) -> Option<Vec<Vec<f64>>> {
+    let shares = table(text).share(&Names::new(recordings.iter().map(Path::new).enumerate()))?;
+    Some((0..recordings.len()).map(|place| shares.get(&place).map_or(Vec::new(), starts)).collect())
+}
+
 #[test]
-fn a_table_of_several_recordings_gives_the_marks_of_one() {
+fn a_raven_table_of_several_recordings_needs_their_own_times() {
     let text = format!(
         "{RAVEN}\tBegin Path\tFile Offset (s)\n\
          1\tS\t1\t1\t2\tC:\\n\\a.wav\t1\n2\tS\t1\t63\t64\tC:\\n\\b.wav\t3\n"
     );
-    let on = |path: &str| table(&text).on(Some(Path::new(path)));
-    assert_eq!(starts(&on("night/b.flac").unwrap()), [3.0]);
-    assert_refused(on("c.wav"), "several recordings");
+    assert_eq!(shares(&text, &["night/b.flac"]).unwrap(), [[3.0]]);
     assert_refused(marks(&text), "several recordings");
+    let running = format!("{RAVEN}\tBegin File\n1\tS\t1\t1\t2\ta.wav\n2\tS\t1\t63\t64\tb.wav\n");
+    assert_refused(marks(&running), "File Offset");
+    let restarting = running + "3\tS\t1\t0.5\t1\tb.wav\n";
+    assert_eq!(shares(&restarting, &["a.wav", "b.wav"]).unwrap(), [vec![1.0], vec![63.0, 0.5]]);
 }
 
 #[test]
 fn a_table_is_shared_out_by_name_unless_that_is_ambiguous() {
-    let shares = |text: &str, recordings: &[&str]| {
-        let recordings: Vec<&Path> = recordings.iter().map(Path::new).collect();
-        Some(table(text).share(&recordings)?.iter().map(starts).collect::<Vec<_>>())
-    };
     let text = "file,start\nnorth/a.wav,1\nsouth/a.wav,2\nb.wav,3\n";
     let found = shares(text, &["/x/south/a.wav", "quiet.wav", "west/a.wav.bak", "north/a.flac"]);
     assert_eq!(found.unwrap(), [vec![2.0], vec![], vec![], vec![1.0]]);
@@ -145,6 +159,96 @@ fn a_table_is_shared_out_by_name_unless_that_is_ambiguous() {
         assert_eq!(shares(text, recordings), None, "{recordings:?}");
     }
     assert_eq!(shares("start\n1\n", &["a.wav"]), None);
+    let sites = "file,start\nnorth/a.wav,1\nsouth/b.wav,2\n";
+    assert_eq!(shares(sites, &["south/a.wav", "south/b.wav"]).unwrap(), [vec![], vec![2.0]]);
+    for heading in ["sound.files", "Audio File", "fname", "record", "recording_id", "anything"] {
+        let text = format!("{heading},start\nA.WAV,1\nme\u{301}sange.wav,2\n");
+        assert_eq!(shares(&text, &["mésange.wav", "a.wav"]).unwrap(), [[2.0], [1.0]], "{heading}");
+    }
+}
+
+#[test]
+fn the_label_is_found_in_the_tables_of_other_programs() {
+    for text in [
+        format!("{RAVEN}\tSpecies\tdistance\ttype\n1\tS 1\t1\t1\t2\towl\n"),
+        format!("{RAVEN}\tPeak Freq Contour (Hz)\tCall\n1\tS 1\t1\t1\t2\t69.4;71.1\towl\n"),
+        format!(
+            "{RAVEN}\tCommon Name\tSpecies Code\n1\tS 1\t1\t1\t2\towl\tow1\n2\tS 1\t1\t0\t3\tnocall\tnocall\n"
+        ),
+        "Start (s),End (s),Scientific name,Common name,Confidence\n1,2,Strix aluco,owl,0.9\n"
+            .into(),
+    ] {
+        assert_eq!(
+            table(&text).rows.iter().map(|row| &row.label).collect::<Vec<_>>(),
+            ["owl"],
+            "{text}"
+        );
+    }
+    let options = MarkOptions { label_column: Some("sex".into()), ..Default::default() };
+    let parse = |text| MarkTable::parse(text, Path::new("a"), &options);
+    assert_eq!(parse("start,species,Sex\n1,owl,f\n").unwrap().rows[0].label, "f");
+    assert_refused(parse("start,species\n1,owl\n"), "there is no column \"sex\"");
+    assert_noted(
+        &table("start,end,a,b\n1,2,owl,f\n").notes,
+        "--label-column picks among \"a\", \"b\"",
+    );
+    let warbler = table("sound.files,selec,start,end,bottom.freq,top.freq\na.wav,1,1,2,2.5,8\n");
+    assert_eq!(warbler.rows[0].band, Some([2500.0, 8000.0]));
+    assert!(is_same_label("me\u{301}sange", "Mésange"));
+}
+
+#[test]
+fn only_the_marks_on_the_channels_that_are_read_count() {
+    let mut description = Description::plain(2, None);
+    description.channels[1].name = Some("V5".into());
+    let on = |text: &str, channels| {
+        starts(&table(text).on(&Target { channels, ..target(&description) }, &[]).unwrap())
+    };
+    let text = "start,Channel\n1,1\n2,2\n3,v5\n4,all\n5,n/a\n6,3\n7,1+V5\n";
+    assert_eq!(on(text, &[0]), [1.0, 4.0, 5.0, 7.0]);
+    assert_eq!(on(text, &[1]), [2.0, 3.0, 4.0, 5.0, 7.0]);
+    assert_eq!(on("start,channel\n1,0\n2,1\n", &[1]), [2.0]);
+}
+
+#[test]
+fn dates_are_put_on_a_recording_only_if_no_zone_is_guessed() {
+    let on = |text: &str, start: &str, offset: Option<&str>| {
+        let utc_offset = offset.map(|own| own.parse().unwrap());
+        let timeline = Some(Clock::parse(start).unwrap().or_in(utc_offset).into());
+        let description = Description { timeline, ..Description::plain(1, None) };
+        let table = MarkTable::parse(
+            text,
+            Path::new("a"),
+            &MarkOptions { utc_offset, ..Default::default() },
+        )?;
+        table.on(&target(&description), &[]).map(|own| starts(&own))
+    };
+    let plain =
+        "time,label\n2024-05-01 05:30:01.5,a\n2023-01-01 00:00:00,b\n2024-05-03 00:00:00,c\n";
+    for text in [
+        plain,
+        "2024-05-01T05:30:01.5\n",
+        "2024/05/01 05:30:01.5\n",
+        "id,Origin\n7,2024-05-01 05:30:01.5\n",
+    ] {
+        assert_eq!(on(text, "2024-05-01T05:30:00", None).unwrap(), [1.5], "{text}");
+    }
+    let zoned = "start,duration\n2024-05-01T07:30:02+02:00,1\n";
+    assert_eq!(on(zoned, "2024-05-01T05:30:00Z", None).unwrap(), [2.0]);
+    assert_eq!(on(zoned, "2024-05-01T00:00:00", Some("-05:30")).unwrap(), [2.0]);
+    assert_refused(on(zoned, "2024-05-01T05:30:00", None), "--utc-offset");
+    assert_refused(on(plain, "2024-05-01T05:30:00Z", None), "--utc-offset");
+}
+
+#[test]
+fn a_slowed_recording_takes_the_marks_of_a_sound_editor_as_slowed() {
+    let description = Description { expansion: 10.0, ..Description::plain(1, None) };
+    let on = |text| table(text).on(&Target { seconds: 5.0, ..target(&description) }, &[]).unwrap();
+    assert_eq!(on("1\t2\tbat\n\\\t4000\t5000\n").rows[0].band, Some([40e3, 50e3]));
+    assert_eq!(
+        [starts(&on("1\t2\tbat\n")), starts(&on("start\n1\n")), starts(&on("start\n20\n"))],
+        [[0.1], [1.0], [2.0]]
+    );
 }
 
 #[test]
@@ -208,7 +312,10 @@ fn doubtful_marks_are_refused() {
         ("start,end\n1,nan\n", "not a time"),
         ("start,end\n0:75,2:00\n", "not a time"),
         ("start,end\n1,5,2,5\n", "4 cells"),
-        ("start_sample,end_sample\n100,200\n", "convert it to seconds"),
+        ("start_sample,end (s)\n100,200\n", "convert it to seconds"),
+        ("start,end\n100000,100200\n200000,200100\n", "--time-unit samples"),
+        ("start\n01/05/2024 05:30:00\n", "evident order"),
+        ("start\n2024-05-01 05:30:00\n", "has no clock"),
         ("0,1.5,2\n1,3.5,4\n", "add a header"),
     ] {
         assert_refused(marks(text), words);

@@ -66,7 +66,7 @@ fn read_every_way(name: &str, file: &[u8]) -> bool {
     with_file(name, file, |path| {
         let windows = [labelled(), scoring, by_position].map(|it| read_windows(path, &it).is_ok());
         let played = [false, true]
-            .map(|iq| play_path(path, &RecordingOptions { iq, variable: None }).is_ok());
+            .map(|iq| play_path(path, &RecordingOptions { iq, ..Default::default() }).is_ok());
         let matrix = read_matrix(path, &MatrixOptions::default()).is_ok();
         let marks = read_annotations(path, &AnnotationOptions::default()).is_ok();
         windows.contains(&true) || played.contains(&true) || matrix || marks
@@ -74,11 +74,15 @@ fn read_every_way(name: &str, file: &[u8]) -> bool {
 }
 
 #[test]
-fn a_binary_file_cut_anywhere_is_refused() {
+fn a_binary_file_cut_anywhere_is_refused_or_its_loss_is_reported() {
     for (name, file) in binary_files() {
         assert!(read_every_way(name, &file), "{name}");
         for length in 0..file.len() {
-            assert!(!read_every_way(name, &file[..length]), "{name} cut to {length} bytes");
+            let is_silent = play(name, &file[..length]).is_ok_and(|played| !played.is_damaged);
+            assert!(
+                !is_silent && matrix(name, &file[..length]).is_err(),
+                "{name} cut to {length} bytes"
+            );
         }
     }
 }

@@ -30,7 +30,10 @@ fn copies_of_a_wav_at_any_depth_give_the_same_samples() {
             let played =
                 play("a.wav", wav(wav_format(tag, channels, bits, extensible), &data)).unwrap();
             let channels = usize::from(channels);
-            assert_eq!(played.channels, vec![Channel { name: None, rate: Some(8000.0) }; channels]);
+            assert_eq!(
+                played.channels,
+                vec![Channel { rate: Some(8000.0), ..Channel::default() }; channels]
+            );
             assert!(
                 played
                     .values
@@ -62,6 +65,7 @@ fn odd_chunks_and_streamed_headers_are_read() {
     for file in [
         riff(&[chunk("JUNK", 3, b"abc\0"), mono(), whole(), chunk("LIST", 4, b"INFO")]),
         riff(&[mono(), chunk("note", 3, b"abc"), whole()]),
+        riff(&[mono(), chunk("note", 3, b"abcX"), whole()]),
         riff(&[whole(), mono()]),
         riff(&[mono(), chunk("data", u32::MAX, &data)]),
         riff(&[mono(), chunk("data", 0, &data)]),
@@ -74,14 +78,11 @@ fn odd_chunks_and_streamed_headers_are_read() {
     }
     let stale = play("a.wav", riff(&[mono(), chunk("data", 4, &[1; 20])])).unwrap();
     assert_noted(&stale.notes, "16 bytes past the end");
+    assert_eq!(stale.values[0].len(), 10);
 }
 
 #[test]
 fn bad_wav_is_refused() {
-    assert_refused(
-        play("a.wav", riff(&[mono(), chunk("data", 400, &[0; 20])])),
-        "400 bytes should follow",
-    );
     assert_refused(play("a.wav", riff(&[mono()])), "no data chunk");
     assert_refused(play("a.wav", wav(mono(), &[])), "no samples");
     assert_refused(
@@ -184,14 +185,48 @@ fn any_block_may_be_read_from_any_thread_alone_or_as_iq() {
 }
 
 #[test]
-fn flac_without_a_length_is_measured_and_damaged_flac_is_refused() {
+fn flac_gives_its_sound_frames_and_reports_the_rest() {
     let samples = noise(5000);
-    assert_eq!(play("a.flac", flac(&[&samples], false)).unwrap().values, [scaled(&samples)]);
-    let mut file = flac(&[&samples], true);
-    let open = |path: &std::path::Path| Recording::open(path, &RecordingOptions::default());
-    assert_refused(with_file("a.flac", &file[..file.len() - 1], open), "truncated");
-    file[1000] ^= 1;
-    assert_refused(play("a.flac", file), "a.flac: sample 384");
+    for states_length in [true, false] {
+        let file = flac(&[&samples], states_length);
+        let tags = [&b"ID3\x03\0\0\0\0\0\x04abcd"[..], &file, b"TAG", &[b' '; 125]].concat();
+        for whole in [&file, &tags] {
+            let played = play("a.flac", whole).unwrap();
+            assert_eq!((played.values, played.is_damaged), (vec![scaled(&samples)], false));
+        }
+        let cut = play("a.flac", &file[..file.len() - 1]).unwrap();
+        assert_eq!((cut.values, cut.is_damaged), (vec![scaled(&samples[..4992])], true));
+
+        let mut struck = file.clone();
+        struck[1000] ^= 1;
+        let played = play("a.flac", struck).unwrap();
+        let is_right = |(index, (value, sample)): (usize, (&f64, f64))| {
+            if (384..576).contains(&index) { value.is_nan() } else { *value == sample }
+        };
+        assert!(played.values[0].iter().zip(scaled(&samples)).enumerate().all(is_right));
+        assert_noted(&played.notes, "the first at 0.048 s");
+    }
+}
+
+#[test]
+fn a_wav_that_is_cut_short_gives_its_start() {
+    let played = play("a.wav", riff(&[mono(), chunk("data", 64, &pcm(&noise(10)))])).unwrap();
+    assert_eq!(played.values, [scaled(&noise(10))]);
+    assert_noted(&played.notes, "read 0.00125 s, and the last 0.00275 s are lost");
+}
+
+#[test]
+fn integers_of_five_bytes_and_big_endian_subformats_are_read() {
+    let wide = bytes(&noise(4), |it| [0, 0, 0, it as u8, (it >> 8) as u8]);
+    assert_eq!(
+        play("a.wav", wav(wav_format(1, 1, 40, false), &wide)).unwrap().values,
+        [scaled(&noise(4))]
+    );
+    let shorts = [0xfffe, 1, 0, 8000, 0, 16_000, 2, 16, 22, 16, 0, 4, 0, 1, 0, 0, 0, 0, 0, 0];
+    let (format, data) = (bytes(&shorts, u16::to_be_bytes), bytes(&noise(4), i16::to_be_bytes));
+    let file =
+        [&b"RIFX\0\0\0\x44WAVEfmt \0\0\0\x28"[..], &format, b"data\0\0\0\x08", &data].concat();
+    assert_eq!(play("a.wav", file).unwrap().values, [scaled(&noise(4))]);
 }
 
 fn edf_plus(kind: &str, records: i32, onsets: [&str; 2]) -> Vec<u8> {
@@ -211,12 +246,25 @@ fn edf_plus(kind: &str, records: i32, onsets: [&str; 2]) -> Vec<u8> {
 fn edf_channels_have_their_own_names_rates_and_units() {
     for (kind, records) in [("EDF+C", 2), ("EDF+C", -1), ("EDF+D", 2)] {
         let played = play("a.edf", edf_plus(kind, records, ["+0", "+0.5"])).unwrap();
-        let channel = |name: &str, rate| Channel { name: Some(name.into()), rate: Some(rate) };
+        let channel = |name: &str, rate| Channel {
+            name: Some(name.into()),
+            rate: Some(rate),
+            unit: Some("uV".into()),
+            station: None,
+        };
         assert_eq!(played.channels, [channel("EEG Fp1", 4.0), channel("MLII", 2.0)]);
         assert_eq!(played.values, [vec![0.0, 25.0, 50.0, 30.0], vec![26.0, 27.0]]);
     }
-    assert_refused(play("a.edf", edf_plus("EDF+D", 2, ["+0", "+7"])), "jumps from 0.5 s to 7 s");
-    assert_refused(play("a.edf", edf_plus("EDF+C", 3, ["+0", "+0.5"])), "truncated");
+    let paused = play("a.edf", edf_plus("EDF+D", 2, ["+0.25", "+1.25"])).unwrap();
+    assert_eq!(format!("{:?}", paused.values[1]), "[26.0, NaN, 27.0]");
+    assert_eq!(paused.start.unwrap(), "2020-01-01T00:00:00.250000");
+    for (stated, is_damaged) in [(3, true), (0, false), (1, false)] {
+        let played = play("a.edf", edf_plus("EDF+C", stated, ["+0", "+0.5"])).unwrap();
+        assert_eq!((&played.values[1][..], played.is_damaged), (&[26.0, 27.0][..], is_damaged));
+    }
+    let mut accented = edf("", 1, &[("EEG ?", 1)], &[0; 2]);
+    accented[260] = 0xe9;
+    assert_eq!(play("a.edf", accented).unwrap().channels[0].name.as_deref(), Some("EEG é"));
 
     let mut bdf = edf("24BIT", 1, &[("A1", 2)], &[0x9c, 0xff, 0xff, 100, 0, 0]);
     bdf[..8].copy_from_slice(b"\xffBIOSEMI");
@@ -227,13 +275,14 @@ fn edf_channels_have_their_own_names_rates_and_units() {
 fn channels_are_found_by_number_or_name() {
     with_file("a.edf", edf_plus("EDF+C", 2, ["+0", "+0.5"]), |path| {
         let recording = Recording::open(path, &RecordingOptions::default()).unwrap();
-        let found = ["1", "2", "MLII", "eeg fp1"].map(|it| recording.find_channel(it).unwrap());
+        let find = |wanted| recording.description().find_channel(wanted, &[0, 1]);
+        let found = ["1", "2", "MLII", "eeg fp1"].map(|it| find(it).unwrap());
         assert_eq!(found, [0, 1, 1, 0]);
         for wanted in ["0", "3", "V5"] {
-            assert_refused(recording.find_channel(wanted), "2 channels (\"EEG Fp1\", \"MLII\")");
+            assert_refused(find(wanted), "2 channels (\"EEG Fp1\", \"MLII\")");
         }
         assert_refused(
-            play_path(path, &RecordingOptions { iq: true, variable: None }),
+            play_path(path, &RecordingOptions { iq: true, ..Default::default() }),
             "one sample rate",
         );
     });

@@ -28,12 +28,30 @@ pub(crate) fn marks(text: impl AsRef<[u8]>) -> Result<Annotations, Error> {
     with_file("marks.txt", text, |path| read_annotations(path, &AnnotationOptions::default()))
 }
 
+/// All channels of a recording of a day at 100 Hz.
+pub(crate) fn target(description: &Description) -> Target<'_> {
+    Target { file: None, description, channels: &[0], rate: 100.0, seconds: 86_400.0 }
+}
+
+pub(crate) fn read_annotations(
+    path: &Path,
+    options: &AnnotationOptions,
+) -> Result<Annotations, Error> {
+    let (table, mut annotations) =
+        (MarkTable::read(path, &MarkOptions::default())?, Annotations::default());
+    annotations.add(&table.on(&target(&Description::plain(1, None)), &options.labels)?, options)?;
+    Ok(annotations)
+}
+
 /// A recording read whole.
 #[derive(Debug)]
 pub(crate) struct Played {
     pub(crate) channels: Vec<Channel>,
     pub(crate) values: Vec<Vec<f64>>,
+    /// With its losses.
     pub(crate) notes: Vec<sigdet_core::Note>,
+    pub(crate) is_damaged: bool,
+    pub(crate) start: Option<String>,
 }
 
 pub(crate) fn play_path(path: &Path, options: &RecordingOptions) -> Result<Played, String> {
@@ -44,11 +62,15 @@ pub(crate) fn play_path(path: &Path, options: &RecordingOptions) -> Result<Playe
         let mut values = vec![0.0; count * source.field().values_per_sample()];
         source.read(0, 0, &mut values).map(|()| values).map_err(|error| error.to_string())
     };
-    let values = (0..recording.channels().len()).map(read).collect::<Result<_, _>>()?;
+    let Description { channels, timeline, .. } = (**recording.description()).clone();
+    let values = (0..channels.len()).map(read).collect::<Result<_, _>>()?;
+    let losses: Vec<_> = recording.losses().so_far().into_iter().map(|(_, loss)| loss).collect();
     Ok(Played {
-        channels: recording.channels().to_vec(),
+        channels,
         values,
-        notes: recording.notes().to_vec(),
+        notes: [recording.notes(), &losses].concat(),
+        is_damaged: !losses.is_empty(),
+        start: timeline.map(|own| own.at(0.0).to_string()),
     })
 }
 

@@ -17,7 +17,17 @@ fn events(format: EventFormat, file: &str, spans: &[Span]) -> String {
     let mut writer = EventWriter::new(Vec::new(), format).unwrap();
     for &span in spans {
         writer
-            .write(&Event { file, channel: "2", span, score: -0.5, label: "", band: (0.0, 4e3) })
+            .write(&Event {
+                file,
+                channel: "2",
+                span,
+                score: -0.5,
+                label: "",
+                band: (0.0, 4e3),
+                time: None,
+                expansion: 1.0,
+                elapsed: 0.0,
+            })
             .unwrap();
     }
     String::from_utf8(writer.finish().unwrap()).unwrap()
@@ -77,7 +87,10 @@ proptest! {
 #[test]
 fn formulas_stay_text_and_numbers_stay_numbers() {
     let text = events(EventFormat::Csv, "=SUM(1,2).wav", &[Span { start: 0.1 + 0.2, end: 1.0 }]);
-    assert_eq!(text, "file,channel,start,end,score,label\n\"'=SUM(1,2).wav\",2,0.3,1,-0.5,\n");
+    assert_eq!(
+        text,
+        "file,channel,start,end,score,label,time\n\"'=SUM(1,2).wav\",2,0.3,1,-0.5,,\n"
+    );
     let table =
         written(|out| write_table_csv(out, &["@a", "b"], [["-1.5", "-1+A1"], ["\"", " =1"]]));
     assert_eq!(table, b"'@a,b\n-1.5,'-1+A1\n\"\"\"\",' =1\n");

@@ -13,7 +13,7 @@ use super::{Curve, broken_promise};
 use crate::describe::object;
 use crate::estimate::Estimate;
 use crate::recordings::number_by_model;
-use crate::scan::scan_deeply;
+use crate::scan::{files_where, scan_deeply};
 use crate::{ChannelScan, Error, Facts, Listener, Reading, Recordings, TrainingJob};
 
 /// A model's results on annotated recordings.
@@ -70,7 +70,7 @@ impl RecordingEvaluation {
         let (mut scans, mut pairings) = (Vec::new(), Vec::new());
         for own in &opened {
             let (mut scan, mut short) =
-                scan_deeply(model, own.path, &own.channels, own.marks.len(), listener)?;
+                scan_deeply(model, own.signal, &own.channels, own.marks.len(), listener)?;
             for events in [&mut scan.events, &mut short] {
                 events.retain(|event| classes.contains(&event.class));
             }
@@ -112,7 +112,9 @@ impl RecordingEvaluation {
             let trained = trained.map_err(|error| {
                 Error::Refused(format!("without recording {}: {error}", place + 1))
             })?;
-            let own = Self::run(&trained.training.model, &left_out, &job.reading, listener)?;
+            // The model has the labels, of which this one recording may lack some.
+            let reading = Reading { labels: Vec::new(), ..job.reading.clone() };
+            let own = Self::run(&trained.training.model, &left_out, &reading, listener)?;
             all.scans.extend(own.scans);
             all.pairings.extend(own.pairings);
             all.kinds = own.kinds;
@@ -203,7 +205,7 @@ impl RecordingEvaluation {
     fn by_file(&self) -> impl Iterator<Item = (String, Figures)> {
         let scans = self.scans.iter().enumerate();
         scans.map(|(file, scan)| {
-            (scan.path.display().to_string(), self.figures(file..file + 1, &self.kinds))
+            (sigdet_io::path_text(scan.path()), self.figures(file..file + 1, &self.kinds))
         })
     }
 
@@ -296,6 +298,7 @@ impl RecordingEvaluation {
         let parts = json!({
             "hours": self.hours(),
             "unchecked": self.unchecked(),
+            "damaged_files": files_where(&self.scans, |scan| scan.is_damaged),
             "kinds": kinds.collect::<Vec<_>>(),
             "files": self.by_file().map(named("file")).collect::<Vec<_>>(),
         });

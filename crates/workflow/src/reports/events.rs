@@ -1,12 +1,13 @@
 //! Pages about events: a timeline, and pictures of the ones to look at first.
 
 use sigdet_core::{Event, Span, Unmonitored};
-use sigdet_pipeline::{Class, Model};
+use sigdet_io::path_text;
+use sigdet_pipeline::Model;
 use sigdet_report::{Axis, Chart, Page, number};
 
 use super::figures::with_peaks;
 use super::gallery::{Gallery, PICTURES, Picture};
-use super::{noted, with_model};
+use super::{calendar, noted, with_model};
 use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, Signal};
 
 const LISTED_FILES: usize = 500;
@@ -29,13 +30,19 @@ pub fn scan(
     let mut page =
         noted("sigdet scan", notes).facts(facts.map(|(name, value)| (name.into(), value)).into());
     page = outcome.failures.iter().fold(page, |page, failure| page.note(failure.to_string()));
-    page = with_timeline(page, model, scans, |chart, starts| {
-        model.classes.iter().enumerate().fold(chart, |chart, (class, Class { label, .. })| {
-            let points =
-                on_timeline(scans, starts, |scan, event| scans[scan].events[event].class == class);
-            chart.points(if label.is_empty() { "event" } else { label }, points)
-        })
-    });
+    page = calendar::with_timeline(page, model, &scans.iter().collect::<Vec<_>>());
+    let unclocked: Vec<ChannelScan> =
+        scans.iter().filter(|scan| scan.timeline.is_none()).cloned().collect();
+    if !unclocked.is_empty() {
+        page = with_timeline(page, model, &unclocked, |chart, starts| {
+            model.classes.iter().enumerate().fold(chart, |chart, (class, own)| {
+                let is_own =
+                    |scan: usize, event: usize| unclocked[scan].events[event].class == class;
+                chart.points(calendar::name_of(own), on_timeline(&unclocked, starts, is_own))
+            })
+        });
+    }
+    page = calendar::with_counts(page, model, scans);
 
     events.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
     let (strongest, rest) = events.split_at(events.len().div_ceil(2).min(PICTURES));
@@ -53,7 +60,13 @@ pub fn scan(
         model,
         reading,
     );
-    Ok(with_model(with_files(page, scans), model).to_html()?)
+    let mut starts = starts(&unclocked).into_iter().map(number);
+    let start = |scan: &ChannelScan| match &scan.timeline {
+        Some(timeline) => format!("{:.0}", timeline.at(0.0)),
+        None => starts.next().unwrap_or_default() + " s",
+    };
+    let starts: Vec<String> = scans.iter().map(start).collect();
+    Ok(with_model(with_files(page, scans, starts), model).to_html()?)
 }
 
 /// A scan against its annotations.
@@ -104,7 +117,8 @@ pub fn recording_evaluation(
         marks.iter().map(move |mark| (scan, (mark.span, mark.class), "missed".into()))
     });
     page = with_gallery(page, "First misses", missed, model, reading);
-    Ok(with_model(with_files(page, scans), model).to_html()?)
+    let starts = starts(scans).into_iter().map(|start| number(start) + " s").collect();
+    Ok(with_model(with_files(page, scans, starts), model).to_html()?)
 }
 
 /// Where each scan starts when they are laid end to end.
@@ -145,23 +159,27 @@ fn on_timeline(
     places.filter(|&(scan, event)| wanted(scan, event)).map(point).collect()
 }
 
-fn with_files(page: Page, scans: &[ChannelScan]) -> Page {
-    let row = |(scan, start): (&ChannelScan, f64)| {
+fn with_files(page: Page, scans: &[ChannelScan], starts: Vec<String>) -> Page {
+    let row = |(scan, start): (&ChannelScan, String)| {
+        let remarks = [
+            (scan.is_damaged, "damaged"),
+            (scan.is_unlike_promised, "background unlike the promise's"),
+        ];
         [
-            scan.path.display().to_string(),
+            path_text(scan.path()),
             scan.channel.clone(),
-            number(start),
+            start,
             number(scan.seconds),
             number(scan.skipped_seconds),
             scan.events.len().to_string(),
-            if scan.is_unlike_promised { "background unlike the promise's" } else { "" }.into(),
+            remarks.iter().filter(|own| own.0).map(|own| own.1).collect::<Vec<_>>().join("; "),
         ]
     };
     let header =
-        ["file", "channel", "on the timeline from (s)", "length (s)", "skipped (s)", "events", ""];
+        ["file", "channel", "on the timeline from", "length (s)", "skipped (s)", "events", ""];
     let page = page
         .heading("Recordings")
-        .table(header, scans.iter().zip(starts(scans)).take(LISTED_FILES).map(row));
+        .table(header, scans.iter().zip(starts).take(LISTED_FILES).map(row));
     if scans.len() > LISTED_FILES {
         page.paragraph(format!("And {} more.", scans.len() - LISTED_FILES))
     } else {
@@ -182,10 +200,10 @@ fn with_gallery<'a>(
     reading: &Reading,
 ) -> Page {
     let draw = |(scan, event, remark): Pictured<'a>| {
-        let signal = Signal::File(scan.path.clone());
+        let signal = Signal::Files(scan.files.clone());
         let sets = signal.open(reading, Some(model), &Unmonitored).ok()?;
         let channels = sets.iter().find(|set| set.label == scan.channel)?;
-        Picture::draw(model, &scan.path, channels, event, &remark).ok()
+        Picture::draw(model, scan.path(), channels, event, &remark).ok()
     };
     Gallery::new(heading, events.take(PICTURES).filter_map(draw).collect()).add_to(page)
 }

@@ -1,5 +1,6 @@
 //! The self-contained HTML pages of training, evaluation and scanning.
 
+mod calendar;
 mod events;
 mod figures;
 mod gallery;

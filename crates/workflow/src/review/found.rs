@@ -13,7 +13,7 @@ use super::ledger::{Book, Entry, Ledger};
 use super::{Review, Reviewed};
 use crate::clips::UNLABELLED;
 use crate::scan::scan_deeply;
-use crate::{Error, Listener, Signal};
+use crate::{Error, Listener};
 
 pub(super) struct Found {
     /// With the thresholds that a person has set.
@@ -46,9 +46,8 @@ impl Found {
         listener: &dyn Listener,
     ) -> Result<Self, Error> {
         let scan = |(recording, own): (usize, &Reviewed)| -> Result<Vec<Detection>, Error> {
-            let signal = Signal::File(own.path.clone());
-            let channels = signal.open_first(&review.job.reading, Some(&model), listener)?;
-            let (scan, short) = scan_deeply(&model, &own.path, &channels, 0, listener)?;
+            let channels = own.signal.open_first(&review.job.reading, Some(&model), listener)?;
+            let (scan, short) = scan_deeply(&model, &own.signal, &channels, 0, listener)?;
             let mut events = [scan.events, short].concat();
             events.sort_by(|a, b| a.span.midpoint().total_cmp(&b.span.midpoint()));
             Ok(events.into_iter().map(|event| Detection { recording, event }).collect())
@@ -115,12 +114,10 @@ impl Found {
         for (own, answer) in self.checklist.detections().iter().zip(&self.answers.each) {
             if self.is_listed(own) && answer.verdict().is_none() {
                 rows.push(MarkRow {
-                    span: own.event.span,
-                    band: None,
-                    label: self.labels[own.event.class].clone(),
                     file: recordings[own.recording].name.clone(),
                     score: Some(own.event.score),
                     verdict: Some(Verdict::Unchecked),
+                    ..MarkRow::new(own.event.span, &self.labels[own.event.class])
                 });
             }
         }

@@ -10,8 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::folder::{Folder, Settings};
 use super::{Purpose, Reviewed};
 use crate::clips::UNLABELLED;
-use crate::notes::pass_on;
-use crate::{Error, Listener, Marks, Recordings, Signal};
+use crate::{Error, Listener, Marks, Recordings};
 
 /// One of the tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,14 +75,11 @@ impl Ledger {
         recordings: &[Reviewed],
         listener: &dyn Listener,
     ) -> Result<Self, Error> {
-        let mut ledger = Self::default();
+        let (mut ledger, places) = (Self::default(), places(recordings));
         for book in Book::ALL.into_iter().filter(|book| folder.path.join(book.file()).exists()) {
-            let table = MarkTable::read(&folder.path.join(book.file()))?;
-            let names: BTreeSet<&str> = table.rows.iter().map(|row| row.file.as_str()).collect();
-            let owners: BTreeMap<&str, _> =
-                names.into_iter().map(|name| (name, owner(name, recordings))).collect();
+            let table = MarkTable::read(&folder.path.join(book.file()), &Default::default())?;
             for row in &table.rows {
-                let recording = owners[row.file.as_str()];
+                let recording = owner(&row.file, &places);
                 let file = recording.map_or(&row.file, |place| &recordings[place].name).clone();
                 ledger.add(Entry {
                     book,
@@ -115,13 +111,14 @@ impl Ledger {
             (HashSet::<u64>::from_iter(settings.imported.clone()), BTreeSet::new());
         let unlabelled = settings.wanted.first().map_or(UNLABELLED, String::as_str).to_owned();
         for (place, ((_, marks), recording)) in given.0.iter().zip(recordings).enumerate() {
-            for table in marks.tables().iter().filter(|table| !folder.holds(&table.path)) {
-                let table = table.clone().on(Some(&recording.path))?;
-                pass_on(&table.notes, &table.path, listener);
+            let tables =
+                marks.on(&recording.signal, &recording.channels, &settings.wanted, listener)?;
+            for table in tables.into_iter().filter(|table| !folder.holds(&table.path)) {
                 for row in
                     table.rows.into_iter().filter(|row| row.verdict != Some(Verdict::Unchecked))
                 {
-                    let name = recording.path.file_name().unwrap_or_default().to_string_lossy();
+                    let name =
+                        recording.signal.path().file_name().unwrap_or_default().to_string_lossy();
                     let sample_count = recording.channels.source.sample_count();
                     let (span, verdict) =
                         ([row.span.start, row.span.end], row.verdict == Some(Verdict::No));
@@ -244,7 +241,7 @@ impl Ledger {
 
     /// The recordings with their tables. Of the sample, training learns only where not to assume.
     pub(super) fn for_training(&self, recordings: &[Reviewed]) -> Recordings<'static> {
-        let table = |book: Book| MarkTable { path: book.file().into(), ..MarkTable::default() };
+        let table = |book: Book| MarkTable::new(book.file(), Vec::new());
         let mut tables = vec![Book::ALL.map(table); recordings.len()];
         for (_, recording, Entry { book, row, .. }) in self.entries() {
             let verdict =
@@ -265,21 +262,34 @@ impl Ledger {
                     .flat_map(|own| &own.rows)
                     .any(|row| row.verdict != Some(Verdict::No));
             (
-                Signal::File(recording.path.clone()),
-                if is_plain_noise { Marks::None } else { Marks::Tables(tables.into()) },
+                recording.signal.clone(),
+                if is_plain_noise {
+                    Marks::None
+                } else {
+                    Marks::Tables(tables.map(Into::into).into())
+                },
             )
         };
         Recordings(recordings.iter().zip(tables).map(annotated).collect())
     }
 }
 
+/// The place of the one recording that has each full name, and each last part of one.
+fn places(recordings: &[Reviewed]) -> BTreeMap<&str, Option<usize>> {
+    let mut places = BTreeMap::new();
+    for (place, Reviewed { name, .. }) in recordings.iter().enumerate() {
+        places.entry(last_part(name)).and_modify(|only| *only = None).or_insert(Some(place));
+        places.entry(name).or_insert(Some(place));
+    }
+    places
+}
+
+fn last_part(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
+}
+
 /// The recording that a name means. If that file is gone, it has moved to the one of its name.
-fn owner(name: &str, recordings: &[Reviewed]) -> Option<usize> {
-    let exact = recordings.iter().position(|own| own.name == name);
-    let file = name.rsplit(['/', '\\']).next();
-    let mut namesakes = (0..recordings.len())
-        .filter(|&own| recordings[own].path.file_name() == file.map(AsRef::as_ref));
-    exact.or_else(|| {
-        namesakes.next().filter(|_| namesakes.next().is_none() && !Path::new(name).exists())
-    })
+fn owner(name: &str, places: &BTreeMap<&str, Option<usize>>) -> Option<usize> {
+    let moved = || places.get(last_part(name)).filter(|_| !Path::new(name).exists());
+    *places.get(name).or_else(moved)?
 }

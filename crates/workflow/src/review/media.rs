@@ -39,7 +39,7 @@ impl Review {
         let stretch = [window.start, window.end].map(|time| time * channels.rate);
         let is_usable = stretch[0] < stretch[1] && stretch.iter().all(|sample| sample.abs() < 1e15);
         if !(is_usable && (1..=LARGEST[0]).contains(&columns)) {
-            return Err("that stretch or size cannot be shown").about(&recording.path);
+            return Err("that stretch or size cannot be shown").about(recording.signal.path());
         }
         Ok((recording, View { source: &*channels.source, stretch, columns }))
     }
@@ -51,11 +51,11 @@ impl Review {
         hertz: [f64; 2],
         [columns, rows]: [usize; 2],
     ) -> Result<Vec<u8>, Error> {
-        let (Reviewed { channels, path, .. }, view) = self.view(window, columns)?;
+        let (Reviewed { channels, signal, .. }, view) = self.view(window, columns)?;
         let [lowest, highest] = Band { rate: 1.0, centre: 0.0 }.edges(view.source.field());
         let band @ [low, high] = hertz.map(|edge| (edge / channels.rate).clamp(lowest, highest));
         if !(low < high && (1..=LARGEST[1]).contains(&rows)) {
-            return Err("that band or size cannot be shown").about(path);
+            return Err("that band or size cannot be shown").about(signal.path());
         }
         let length = view.fitting_window(band, rows);
         let floor_at = |place: usize| {
@@ -88,11 +88,12 @@ impl Review {
     /// A WAV file of the mean of the channels, at a comfortable level, and at `speed` times its
     /// pace. Of complex samples it has the magnitude.
     pub fn sound(&self, window: Window, speed: f64) -> Result<Vec<u8>, Error> {
-        let (Reviewed { channels, path, .. }, View { source, stretch, .. }) =
+        let (Reviewed { channels, signal, .. }, View { source, stretch, .. }) =
             self.view(window, 1)?;
         let rate = (speed * channels.rate).round();
         if !(PLAYED_RATES[0]..=PLAYED_RATES[1]).contains(&rate) {
-            return Err(format!("it cannot be played at {speed} times its pace")).about(path);
+            return Err(format!("it cannot be played at {speed} times its pace"))
+                .about(signal.path());
         }
         let [first, end] = stretch.map(|sample| (sample as u64).min(source.sample_count()));
         let count = (end - first).min((LONGEST_PLAYED * rate) as u64) as usize;

@@ -8,7 +8,7 @@ mod ledger;
 mod media;
 mod status;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,7 @@ pub enum Edit {
 /// A recording that is under review.
 struct Reviewed {
     /// As it was given.
-    path: PathBuf,
+    signal: Signal<'static>,
     /// As the tables name it, which holds from any working folder.
     name: String,
     channels: Channels<'static>,
@@ -117,12 +117,13 @@ impl Review {
             job.reading.channels.clone_from(&model.input.channels);
         }
         job.reading.iq |= model.is_some_and(|model| model.input.iq);
-        let open = |(signal, marks): &(Signal<'_>, Marks)| {
-            let path = signal.file().ok_or(Error::Refused("only files can be reviewed".into()))?;
-            let channels = job.reading.all_channels(path, listener)?;
-            let name = path.canonicalize().about(path)?.to_string_lossy().into();
+        let open = |(signal, marks): &(Signal<'static>, Marks)| {
+            let path =
+                signal.first_file().ok_or(Error::Refused("only files can be reviewed".into()))?;
+            let channels = signal.detach(&job.reading, listener)?;
+            let name = sigdet_io::path_text(&path.canonicalize().about(path)?);
             Ok(Reviewed {
-                path: path.into(),
+                signal: signal.clone(),
                 name,
                 channels,
                 is_noise: matches!(marks, Marks::None),
@@ -142,7 +143,11 @@ impl Review {
             imported.iter().for_each(|label| _ = number_label(&mut settings.wanted, label));
         }
         // A table of verdicts may leave out events that nobody checked.
-        let are_marks = !imported.is_empty() && ledger.count(Book::Verdicts) == 0;
+        let is_covered =
+            |(_, marks): &(_, Marks)| matches!(marks, Marks::None) || !marks.tables().is_empty();
+        let are_marks = !imported.is_empty()
+            && ledger.count(Book::Verdicts) == 0
+            && recordings.0.iter().all(is_covered);
         let usual = (is_new && are_marks).then_some(Marked::All);
         settings.marked = marked.or(usual).map_or(settings.marked, |marked| marked.to_string());
         Book::ALL.iter().try_for_each(|&book| ledger.save(book, &folder))?;
@@ -220,11 +225,11 @@ impl Review {
     }
 
     fn row(&self, recording: usize, [start, end]: [f64; 2], label: &str) -> Result<MarkRow, Error> {
-        let (Reviewed { name, channels, path, .. }, label) =
+        let (Reviewed { name, channels, signal, .. }, label) =
             (self.recording(recording)?, label.trim());
         let span = Span { start: start.max(0.0), end: end.min(channels.seconds()) };
         if !(start <= end && span.start <= span.end) {
-            return Err(format!("{start} to {end} s is not a time in it")).about(path);
+            return Err(format!("{start} to {end} s is not a time in it")).about(signal.path());
         } else if !(1..=LONGEST_LABEL).contains(&label.chars().count())
             || label.contains(char::is_control)
         {
@@ -232,14 +237,7 @@ impl Review {
                 "a label is one line of 1 to {LONGEST_LABEL} letters"
             )));
         }
-        Ok(MarkRow {
-            span,
-            band: None,
-            label: label.into(),
-            file: name.clone(),
-            score: None,
-            verdict: None,
-        })
+        Ok(MarkRow { file: name.clone(), ..MarkRow::new(span, label) })
     }
 
     /// Trains on the marks and the verdicts so far, saves the model, and scans with it.

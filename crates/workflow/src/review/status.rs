@@ -145,11 +145,11 @@ impl State {
 impl Review {
     /// What does not change: the folder, and the form of each recording.
     pub fn outline(&self) -> Value {
-        let recording = |Reviewed { path, channels, .. }: &Reviewed| {
+        let recording = |Reviewed { signal, channels, .. }: &Reviewed| {
             let (source, rate, names) = (&channels.source, channels.rate, &channels.names);
             let numbers = (1..=source.channel_count()).map(|number| number.to_string()).collect();
             json!({
-                "name": path.to_string_lossy(),
+                "name": sigdet_io::path_text(signal.path()),
                 "seconds": channels.seconds(),
                 "rate": rate,
                 "band": Band { rate, centre: 0.0 }.edges(source.field()),

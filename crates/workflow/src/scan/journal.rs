@@ -9,36 +9,51 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use sigdet_core::{Event, Note, Span};
+use sigdet_io::{Clock, Timeline};
 use sigdet_pipeline::Model;
 
+use super::{ChannelScan, Member, Stretch};
 use crate::error::About;
-use crate::{ChannelScan, Error, Reading};
+use crate::{Error, FileNote, Reading};
 
-/// All that came of scanning one file.
+/// All that came of scanning one stretch.
 #[derive(Clone, Debug)]
-pub(crate) struct FileScan {
-    pub(crate) channels: Vec<ChannelScan>,
-    pub(crate) notes: Vec<Note>,
+pub(super) struct Finished {
+    /// Each with the place of its recording.
+    pub(super) scans: Vec<(usize, ChannelScan)>,
+    pub(super) notes: Vec<FileNote>,
 }
 
-/// A file as it was at some time. It changes with its name, its size and any write to it.
+/// A stretch as it was at some time. It changes with its files' names, sizes and any write to one.
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Version(u64);
+pub(super) struct Version(u64);
 
 impl Version {
-    /// `None` for what is missing, or is no plain file.
-    pub(crate) fn of(path: &Path) -> Option<Self> {
-        let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    /// `None` if a file is missing, or is no plain file.
+    pub(super) fn of(stretch: &Stretch) -> Option<Self> {
         let mut hasher = DefaultHasher::new();
-        (path.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?).hash(&mut hasher);
-        // Copying can keep the time of modification, but not this one.
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.ctime(), metadata.ctime_nsec()).hash(&mut hasher);
+        stretch.own.hash(&mut hasher);
+        for Member { files, span, .. } in &stretch.members {
+            [span.start, span.end].map(f64::to_bits).hash(&mut hasher);
+            files.iter().try_for_each(|file| hash_file(file, &mut hasher))?;
+            sigdet_io::files_behind(&files[0])
+                .iter()
+                .for_each(|file| _ = hash_file(file, &mut hasher));
         }
         Some(Self(hasher.finish()))
     }
+}
+
+fn hash_file(path: &Path, hasher: &mut DefaultHasher) -> Option<()> {
+    let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+    (path.canonicalize().ok()?, metadata.len(), metadata.modified().ok()?).hash(hasher);
+    // Copying can keep the time of modification, but not this one.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ctime(), metadata.ctime_nsec()).hash(hasher);
+    }
+    Some(())
 }
 
 /// One line. One that an interruption cut short does not parse.
@@ -47,17 +62,21 @@ struct Line {
     /// The hash of the model and the options.
     job: u64,
     version: Version,
-    channels: Vec<SavedScan>,
-    /// The kind and the text of each.
-    notes: Vec<[String; 2]>,
+    scans: Vec<SavedScan>,
+    /// The place of each one's file among the stretch's, its kind and its text.
+    notes: Vec<(Option<usize>, String, String)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct SavedScan {
+    member: usize,
     channel: String,
     seconds: [f64; 3],
-    nyquist: f64,
+    rate: f64,
+    clock: Vec<(f64, String)>,
+    expansion: f64,
     is_unlike_promised: bool,
+    is_damaged: bool,
     events: Vec<(usize, [f64; 3])>,
 }
 
@@ -102,18 +121,40 @@ impl Journal {
         Ok(Some(Self { path, file: Mutex::new(file), job, earlier: earlier.collect() }))
     }
 
-    pub(crate) fn recall(&self, recording: &Path, version: Version) -> Option<FileScan> {
-        let Line { channels, notes, .. } = self.earlier.get(&version)?;
-        Some(FileScan {
-            channels: channels.iter().map(|saved| saved.open(recording)).collect(),
-            notes: notes.iter().cloned().map(|[kind, text]| Note { kind, text }).collect(),
+    pub(super) fn recall(&self, stretch: &Stretch, version: Version) -> Option<Finished> {
+        let (Line { scans, notes, .. }, files) = (self.earlier.get(&version)?, files_of(stretch));
+        let note = |(file, kind, text): (Option<usize>, _, _)| {
+            (file.and_then(|file| files.get(file)).map(|&file| file.clone()), Note { kind, text })
+        };
+        Some(Finished {
+            scans: scans.iter().map(|saved| saved.open(stretch)).collect::<Option<_>>()?,
+            notes: notes.iter().cloned().map(note).collect(),
         })
     }
 
-    pub(crate) fn record(&self, version: Version, scan: &FileScan) -> Result<(), Error> {
-        let channels = scan.channels.iter().map(Into::into).collect();
-        let notes = scan.notes.iter().cloned().map(|Note { kind, text }| [kind, text]).collect();
-        let line = Line { job: self.job, version, channels, notes };
+    pub(super) fn record(
+        &self,
+        stretch: &Stretch,
+        version: Version,
+        finished: &Finished,
+    ) -> Result<(), Error> {
+        let members: HashMap<usize, usize> =
+            stretch.members.iter().map(|own| own.place).zip(0..).collect();
+        let files: HashMap<&PathBuf, usize> = files_of(stretch).into_iter().zip(0..).collect();
+        let scans = finished
+            .scans
+            .iter()
+            .map(|(place, scan)| SavedScan::new(members[place], scan))
+            .collect();
+        let note = |(file, Note { kind, text }): FileNote| {
+            (file.and_then(|own| files.get(&own).copied()), kind, text)
+        };
+        let line = Line {
+            job: self.job,
+            version,
+            scans,
+            notes: finished.notes.iter().cloned().map(note).collect(),
+        };
         let line = serde_json::to_string(&line).about(&self.path)? + "\n";
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.write_all(line.as_bytes()).about(&self.path)
@@ -135,36 +176,50 @@ impl Drop for Journal {
     }
 }
 
-impl From<&ChannelScan> for SavedScan {
-    fn from(scan: &ChannelScan) -> Self {
-        let event = |&Event { span, class, score }: &Event| (class, [span.start, span.end, score]);
-        Self {
-            channel: scan.channel.clone(),
-            seconds: [scan.seconds, scan.scored_seconds, scan.skipped_seconds],
-            nyquist: scan.nyquist,
-            is_unlike_promised: scan.is_unlike_promised,
-            events: scan.events.iter().map(event).collect(),
-        }
-    }
+fn files_of(stretch: &Stretch) -> Vec<&PathBuf> {
+    stretch.members.iter().flat_map(|member| &member.files).collect()
 }
 
 impl SavedScan {
-    fn open(&self, recording: &Path) -> ChannelScan {
+    fn new(member: usize, scan: &ChannelScan) -> Self {
+        let event = |&Event { span, class, score }: &Event| (class, [span.start, span.end, score]);
+        let readings = scan.timeline.iter().flat_map(Timeline::readings);
+        Self {
+            member,
+            channel: scan.channel.clone(),
+            seconds: [scan.seconds, scan.scored_seconds, scan.skipped_seconds],
+            rate: scan.rate,
+            clock: readings.map(|(seconds, clock)| (*seconds, format!("{clock:.9}"))).collect(),
+            expansion: scan.expansion,
+            is_unlike_promised: scan.is_unlike_promised,
+            is_damaged: scan.is_damaged,
+            events: scan.events.iter().map(event).collect(),
+        }
+    }
+
+    fn open(&self, stretch: &Stretch) -> Option<(usize, ChannelScan)> {
+        let Member { place, files, .. } = stretch.members.get(self.member)?;
         let [seconds, scored_seconds, skipped_seconds] = self.seconds;
         let event = |&(class, [start, end, score]): &(usize, [f64; 3])| Event {
             class,
             span: Span { start, end },
             score,
         };
-        ChannelScan {
-            path: recording.into(),
+        let readings =
+            self.clock.iter().filter_map(|(seconds, text)| Some((*seconds, Clock::parse(text)?)));
+        let scan = ChannelScan {
+            files: files.clone(),
             channel: self.channel.clone(),
             seconds,
             scored_seconds,
             skipped_seconds,
-            nyquist: self.nyquist,
+            rate: self.rate,
+            timeline: Timeline::new(readings, 0.0),
+            expansion: self.expansion,
             is_unlike_promised: self.is_unlike_promised,
+            is_damaged: self.is_damaged,
             events: self.events.iter().map(event).collect(),
-        }
+        };
+        Some((*place, scan))
     }
 }

@@ -1,6 +1,5 @@
 //! Scans many files, past those that fail and past interruptions.
 
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
@@ -8,13 +7,16 @@ use serde_json::{Map, Value, json};
 use sigdet_core::{Monitor, note};
 use sigdet_pipeline::Model;
 
+use super::journal::{Finished, Version};
+use super::stretches::gather;
+use super::tally::Tally;
+use super::{ChannelScan, Journal, Stretch, files_where, plan_scan};
 use crate::describe::object;
-use crate::journal::{FileScan, Version};
-use crate::notes::pass_on;
-use crate::{ChannelScan, Error, Journal, Listener, Notes, Reading, Signal, scan_signal};
+use crate::error::About;
+use crate::{Error, Listener, Notes, Reading, Signal};
 
-/// Files that are open at once, for each thread.
-const FILES_PER_THREAD: usize = 4;
+/// Stretches that are open at once, for each thread.
+const STRETCHES_PER_THREAD: usize = 4;
 
 /// The results of scanning several files.
 #[derive(Debug, Default)]
@@ -42,25 +44,38 @@ impl ScanOutcome {
     }
 
     /// The files whose background is unlike that which set the model's promise.
-    pub fn unlike_promised(&self) -> Vec<&Path> {
-        let unlike = self.scans.iter().filter(|scan| scan.is_unlike_promised);
-        let mut files: Vec<&Path> = unlike.map(|scan| scan.path.as_path()).collect();
-        files.dedup();
-        files
+    pub fn unlike_promised(&self) -> Vec<String> {
+        files_where(&self.scans, |scan| scan.is_unlike_promised)
+    }
+
+    /// The files of which only a part was sound.
+    pub fn damaged(&self) -> Vec<String> {
+        files_where(&self.scans, |scan| scan.is_damaged)
+    }
+
+    fn add_failure(&mut self, stretch: &Stretch, failure: Error) {
+        self.lacks_files |=
+            stretch.own().iter().flat_map(|own| &own.files).any(|file| !file.exists());
+        self.failures.push(failure);
+        for other in &stretch.own()[1..] {
+            let cause = "it was not scanned, as a file that it goes on from or into failed";
+            self.failures.extend(Err::<(), _>(cause).about(&other.files[0]).err());
+        }
     }
 
     /// The totals as JSON.
-    pub fn summary(&self) -> Map<String, Value> {
+    pub fn summary(&self, model: &Model) -> Map<String, Value> {
         let [scored, skipped] = self.seconds();
-        let unlike: Vec<_> =
-            self.unlike_promised().into_iter().map(Path::to_string_lossy).collect();
-        object(json!({
+        let mut summary = object(json!({
             "events": self.events(),
             "scanned": scored,
             "skipped": skipped,
             "failed_files": self.failures.len(),
-            "unlike_background": unlike,
-        }))
+            "damaged_files": self.damaged(),
+            "unlike_background": self.unlike_promised(),
+        }));
+        summary.extend(Tally::of(model, &self.scans).summary(model));
+        summary
     }
 }
 
@@ -76,81 +91,71 @@ impl From<ChannelScan> for ScanOutcome {
 /// or that have changed since.
 pub fn scan_files(
     model: &Model,
-    paths: &[PathBuf],
+    signals: &[Signal<'_>],
     reading: &Reading,
     journal: Option<&Journal>,
     listener: &dyn Listener,
 ) -> Result<ScanOutcome, Error> {
-    let (files_done, files_recalled) = (AtomicU64::new(0), AtomicU64::new(0));
-    let by_file = |stage: &str, _, _| {
-        listener.report(stage, files_done.load(Ordering::Relaxed), paths.len() as u64)
-    };
-    let monitor: &dyn Monitor = if paths.len() > 1 { &by_file } else { listener };
+    let (total, done, recalled) = (signals.len() as u64, AtomicU64::new(0), AtomicU64::new(0));
+    let by_file = |stage: &str, _, _| listener.report(stage, done.load(Ordering::Relaxed), total);
+    let monitor: &dyn Monitor = if total > 1 { &by_file } else { listener };
     // Failing to keep the journal stops everything. Failing to scan a file does not.
-    let scan = |path: &PathBuf| -> Result<Result<FileScan, Error>, Error> {
-        let version = Version::of(path);
+    let scan = |stretch: &Stretch| -> Result<Result<Finished, Error>, Error> {
+        let (version, count) = (Version::of(stretch), stretch.own.len() as u64);
         let kept = journal.zip(version);
-        if let Some(scan) = kept.and_then(|(journal, version)| journal.recall(path, version)) {
-            files_recalled.fetch_add(1, Ordering::Relaxed);
-            return Ok(Ok(scan));
+        if let Some(finished) = kept.and_then(|(journal, version)| journal.recall(stretch, version))
+        {
+            [&done, &recalled]
+                .iter()
+                .for_each(|files| _ = files.fetch_add(count, Ordering::Relaxed));
+            return Ok(Ok(finished));
         }
-        let mut scanned = scan_file(model, path, reading, monitor);
-        match (&mut scanned, kept) {
-            (Ok(scan), _) if Version::of(path) != version => {
-                scan.notes
-                    .push(note!("it changed while it was scanned; scan it again for the rest"));
-            }
-            (Ok(scan), Some((journal, version))) if paths.len() > 1 => {
-                journal.record(version, scan)?
-            }
-            _ => {}
+        let notes = Notes::default();
+        let scans = stretch.scan(model, reading, None, monitor, &notes);
+        let has_changed = Version::of(stretch) != version;
+        if has_changed {
+            let note = note!("it changed while it was scanned; scan it again for the rest");
+            notes.note(stretch.own().last().map(|last| &*last.files[0]), note);
         }
-        Ok(scanned)
+        let finished = scans.map(|scans| Finished { scans, notes: notes.take() });
+        if let (Ok(finished), Some((journal, version))) =
+            (&finished, kept.filter(|_| total > 1 && !has_changed))
+        {
+            journal.record(stretch, version, finished)?;
+        }
+        done.fetch_add(count, Ordering::Relaxed);
+        Ok(finished)
     };
-    let count_done = |_: &_| _ = files_done.fetch_add(1, Ordering::Relaxed);
 
-    let mut outcome = ScanOutcome::default();
-    for batch in paths.chunks(FILES_PER_THREAD * rayon::current_num_threads()) {
-        let results = batch.par_iter().map(scan).inspect(count_done);
-        for (path, result) in batch.iter().zip(results.collect::<Result<Vec<_>, _>>()?) {
+    let (mut outcome, mut parts) = (ScanOutcome::default(), Vec::new());
+    let stretches = plan_scan(model, signals, reading);
+    for batch in stretches.chunks(STRETCHES_PER_THREAD * rayon::current_num_threads()) {
+        let results: Vec<_> = batch.par_iter().map(scan).collect::<Result<_, _>>()?;
+        for (stretch, result) in batch.iter().zip(results) {
             match result {
-                Ok(FileScan { channels, notes }) => {
-                    pass_on(&notes, path, listener);
-                    outcome.scans.extend(channels);
+                Ok(Finished { scans, notes }) => {
+                    notes.into_iter().for_each(|(file, note)| listener.note(file.as_deref(), note));
+                    parts.extend(scans);
                 }
-                Err(failure) => {
-                    outcome.lacks_files |= !path.exists();
-                    outcome.failures.push(failure);
-                }
+                Err(failure) => outcome.add_failure(stretch, failure),
             }
         }
         by_file("scanning", 0, 0)?;
     }
-    if let finished @ 1.. = files_recalled.into_inner() {
-        let total = paths.len();
+    if let finished @ 1.. = recalled.into_inner() {
         listener.note(
             None,
             note!("resuming: an earlier run finished {finished} of these {total} files"),
         );
     }
-    Ok(outcome)
-}
-
-fn scan_file(
-    model: &Model,
-    path: &Path,
-    reading: &Reading,
-    monitor: &dyn Monitor,
-) -> Result<FileScan, Error> {
-    let notes = Notes::default();
-    let channels = scan_signal(model, &Signal::File(path.into()), reading, None, monitor, &notes)?;
-    Ok(FileScan { channels, notes: notes.take().into_iter().map(|(_, note)| note).collect() })
+    Ok(ScanOutcome { scans: gather(parts), ..outcome })
 }
 
 #[cfg(test)]
 mod tests {
     use std::fs::File;
     use std::io::Write;
+    use std::path::{Path, PathBuf};
 
     use sigdet_core::{Cancelled, Note, Random, Unmonitored};
     use sigdet_simulate::Problem;
@@ -185,7 +190,15 @@ mod tests {
         let seconds = |listener: &dyn Listener| {
             let journal =
                 Journal::open(&folder.path().join("events.csv"), &model, &reading).unwrap();
-            scan_files(&model, &paths, &reading, journal.as_ref(), listener).unwrap().scans[0]
+            scan_files(
+                &model,
+                &paths.clone().map(Signal::file),
+                &reading,
+                journal.as_ref(),
+                listener,
+            )
+            .unwrap()
+            .scans[0]
                 .seconds
         };
         assert_eq!(seconds(&Recorder(paths[0].clone())), 1.0);

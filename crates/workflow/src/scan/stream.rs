@@ -2,18 +2,20 @@
 
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, sync_channel};
 
 use sigdet_core::{Event, Samples, Unmonitored};
-use sigdet_io::{EventWriter, RawStream};
+use sigdet_io::{Description, EventWriter, RawStream};
 use sigdet_pipeline::Model;
 use sigdet_scan::{Coverage, Stream, read_windows};
 
+use super::note_background;
 use crate::channels::Opened;
 use crate::error::About;
-use crate::notes::pass_on;
-use crate::{ChannelScan, Channels, Error, Listener, Reading, write_events};
+use crate::{ChannelScan, Channels, Error, Listener, Reading};
 
+const NAME: &str = "standard input";
 /// The most values in one read, and the reads that may wait while earlier ones are scanned.
 const READ_VALUES: usize = 1 << 15;
 const WAITING_READS: usize = 32;
@@ -31,13 +33,15 @@ pub fn scan_stream(
     keep: bool,
     listener: &dyn Listener,
 ) -> Result<ChannelScan, Error> {
-    let path = Path::new("standard input");
+    let path = Path::new(NAME);
     let empty = Samples {
         values: Vec::new().into(),
         field: input.field(),
         channels: input.channel_count(),
     };
-    let Channels { label, rate, source, .. } = pick(&empty, model, reading, path)?;
+    let description = Arc::new(Description::plain(empty.channels, None));
+    let channels = pick(&Opened::Samples(&empty, &description), model, reading, path)?;
+    let (source, rate, files) = (&channels.source, channels.rate, [path.into()]);
     if source.channel_count() != model.front_end.channels {
         let (expected, found) = (model.front_end.channels, source.channel_count());
         return Err(sigdet_scan::Error::WrongChannels { expected, found }).about(path);
@@ -46,8 +50,8 @@ pub fn scan_stream(
     let (mut count, mut found, mut kept) = (0, 0, Vec::new());
     let mut emit = |events: Vec<Event>| -> io::Result<()> {
         found += events.len();
-        let scan = ChannelScan::new(path, &label, rate, 0, (events, &Coverage::default()));
-        write_events(model, std::slice::from_ref(&scan), &mut output)?;
+        let scan = ChannelScan::new(&files, &channels, events, &Coverage::default());
+        scan.rows(model, NAME, 0.0).try_for_each(|row| output.write(&row))?;
         kept.extend(scan.events.into_iter().filter(|_| keep));
         output.flush()
     };
@@ -59,7 +63,9 @@ pub fn scan_stream(
                 Ok(values) if values.is_empty() => {}
                 Ok(values) => {
                     let arrived = Samples { values: values.into(), ..empty };
-                    let source = pick(&arrived, model, reading, path)?.source;
+                    let source =
+                        pick(&Opened::Samples(&arrived, &description), model, reading, path)?
+                            .source;
                     count += source.sample_count();
                     stream.push(&read_windows(&*source, 0..source.sample_count() as i64)?);
                 }
@@ -71,19 +77,22 @@ pub fn scan_stream(
     }
     let (events, coverage) = stream.finish()?;
     emit(events)?;
-    let mut scan = ChannelScan::new(path, &label, rate, count, (kept, &coverage));
-    pass_on(&scan.review(model, &coverage, found), path, listener);
+    let scan = ChannelScan {
+        seconds: count as f64 / rate,
+        is_unlike_promised: note_background(model, &coverage, found, path, listener),
+        ..ChannelScan::new(&files, &channels, kept, &coverage)
+    };
+    scan.note_gaps(model, &coverage, listener);
     Ok(scan)
 }
 
 fn pick<'a>(
-    samples: &'a Samples<'a>,
+    samples: &Opened<'a>,
     model: &Model,
     reading: &Reading,
     path: &Path,
 ) -> Result<Channels<'a>, Error> {
-    let sets =
-        reading.channel_sets(&Opened::Samples(samples, None), path, Some(model), &Unmonitored)?;
+    let sets = reading.channel_sets(samples, path, Some(model), &Unmonitored)?;
     let only = <[Channels<'_>; 1]>::try_from(sets).map(|[only]| only);
     only.map_err(|_| "the model reads one channel; pick it with --channel").about(path)
 }

@@ -62,6 +62,9 @@ enum Task {
     Optimum,
     /// Draw the README's picture
     Picture,
+    /// Read a recording through, and print the megabytes that this process held at most
+    #[command(hide = true)]
+    Stream { recording: PathBuf },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -81,6 +84,7 @@ fn main() -> anyhow::Result<()> {
         Task::Promises { draws, only, .. } => promises::run(draws, &only),
         Task::Optimum => optimum::run(),
         Task::Picture => picture::draw(),
+        Task::Stream { recording } => race::readers::stream(&recording),
     }
 }
 

@@ -3,6 +3,7 @@
 mod distributions;
 mod numbers;
 mod programs;
+pub(crate) mod readers;
 mod svm;
 
 use std::fs::File;
@@ -24,6 +25,7 @@ pub(crate) enum Contest {
     Scan,
     Train,
     Numbers,
+    Readers,
 }
 
 struct Race<'a> {
@@ -56,6 +58,7 @@ pub(crate) fn run(contests: &[Contest], programs: &Programs) -> Result<()> {
             Contest::Scan => programs::scan(&race),
             Contest::Train => programs::train(&race),
             Contest::Numbers => numbers::tails_and_tables(&race),
+            Contest::Readers => readers::run(&race),
         }?;
     }
     Ok(())

@@ -71,17 +71,11 @@ def seismic(folder: Path, count: int) -> Iterator[Contest]:
 
 def medical(folder: Path, count: int) -> Iterator[Contest]:
     values = noise(count // 2 // 256 * 256, 2)
-    # wfdb takes minutes to write a long record, so a short one is repeated.
-    part, repeats = values[: len(values) // 100], 100
     for form in ("16", "212"):
         name = f"format{form}"
-        wfdb.wrsamp(name, 360, ["mV"] * 2, ["I", "II"], part, fmt=[form] * 2, write_dir=folder)
-        header, data = folder / f"{name}.hea", folder / f"{name}.dat"
-        data.write_bytes(data.read_bytes() * repeats)
-        header.write_text(
-            header.read_text().replace(f" 360 {len(part)}", f" 360 {len(part) * repeats}", 1)
-        )
-        yield header, "wfdb", lambda own=str(folder / name): [wfdb.rdrecord(own).p_signal]
+        wfdb.wrsamp(name, 360, ["mV"] * 2, ["I", "II"], values, fmt=[form] * 2, write_dir=folder)
+        record = str(folder / name)
+        yield folder / f"{name}.hea", "wfdb", lambda own=record: [wfdb.rdrecord(own).p_signal]
     path = folder / "paused.edf"
     signals = [edfio.EdfSignal(values[:, lead], 256, label=f"E{lead}") for lead in range(2)]
     edfio.Edf(signals, annotations=[]).write(path)

@@ -102,7 +102,9 @@ fn more_files_than_may_be_open_work_and_each_kind_of_note_comes_once() {
 const WAITING_SCAN: &str = "
     cp test.wav a.wav; cp train.wav b.wav; mkfifo pipe
     sigdet scan model.json a.wav b.wav pipe -o events.csv --threads 1 & scan=$!
-    until [ \"$(grep -c channels events.csv.sigdet-resume)\" = 2 ]; do sleep 0.05; done 2> /dev/null
+    for try in $(seq 6000); do
+        [ \"$(grep -c scans events.csv.sigdet-resume)\" = 2 ] && break || sleep 0.05
+    done 2> /dev/null
 ";
 
 #[cfg(unix)]

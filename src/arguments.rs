@@ -47,9 +47,10 @@ where
 #[derive(Args)]
 #[command(next_help_heading = "Reading tables")]
 pub(crate) struct TableOptions {
-    /// The label that means signal, where that is not evident
+    /// The label that means signal, where that is not evident; repeat it for several kinds. A model
+    /// remembers it
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
-    positive: Option<String>,
+    positive: Vec<String>,
     #[command(flatten)]
     labels: LabelOptions,
 }

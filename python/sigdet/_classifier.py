@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, assert_all_finite, column_or_1d
+from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
@@ -19,8 +19,8 @@ from ._foreign import unmasked
 from ._types import Flags, Floats
 
 
-class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier that chooses the greater of two labels where its decision is positive."""
+class Classifier(ClassifierMixin, BaseEstimator, ABC):
+    """A classifier that chooses by its decision function."""
 
     classes_: NDArray[Any]
     n_features_in_: int
@@ -30,14 +30,13 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):
     def decision_function(self, X: ArrayLike) -> Floats: ...
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The label of each row: `classes_[1]` where the decision function is above zero."""
-        detected = self.decision_function(X) > 0
-        return self.classes_.take(detected)
+        """The label of each row.
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+        Of two, it is `classes_[1]` where the decision function is above zero. Of more, it is the
+        one whose decision function is highest.
+        """
+        decisions = self.decision_function(X)
+        return self.classes_.take(decisions > 0 if decisions.ndim == 1 else decisions.argmax(1))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")
@@ -68,6 +67,16 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator, ABC):
         return X.ndim == 2 and X.size > 0 and X.dtype.kind in kinds
 
 
+def class_labels(y: ArrayLike) -> NDArray[Any]:
+    """Checks that these are one label for each example."""
+    if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biu":
+        return y
+    labels: NDArray[Any] = column_or_1d(y, warn=True)
+    assert_all_finite(labels, input_name="y")
+    check_classification_targets(labels)
+    return labels
+
+
 def two_classes(y: ArrayLike) -> tuple[NDArray[Any], Flags]:
     """The labels in order, and whether each example has the greater."""
     if type(y) is np.ndarray and y.ndim == 1 and y.size > 0 and y.dtype.kind in "biuf":
@@ -76,9 +85,7 @@ def two_classes(y: ArrayLike) -> tuple[NDArray[Any], Flags]:
         is_high = y == high
         if low % 1 == high % 1 == 0 and np.count_nonzero(is_high ^ (y == low)) == y.size:
             return classes, is_high
-    labels = column_or_1d(y, warn=True)
-    assert_all_finite(labels, input_name="y")
-    check_classification_targets(labels)
+    labels = class_labels(y)
     classes = np.unique(labels)
     if len(classes) > 2:
         raise ValueError(f"Only binary classification is supported; y has {len(classes)} classes")

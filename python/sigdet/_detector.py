@@ -5,14 +5,16 @@ from __future__ import annotations
 import html
 import json
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import Tags
 
-from ._classifier import BinaryClassifier
-from ._labels import read_labels
-from ._native import Model, write_whole
+from . import _foreign as foreign
+from ._classifier import Classifier
+from ._labels import read_labels, saved_classes
+from ._native import Model, has_channels_last, write_whole
 from ._recordings import event_table, listed, paired, recording_of
 from ._types import Floats, Input, Inputs, Own, Path, Reading, Trace
 
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 
-class Detector(BinaryClassifier):
+class Detector(Classifier):
     """Learns a signal from examples, and holds a false-alarm rate.
 
     The parameters are the options of `sigdet train`.
@@ -28,7 +30,7 @@ class Detector(BinaryClassifier):
     Parameters
     ----------
     method : The kind of detector. "auto" takes the best on held-out data.
-    positive : The label that means signal, where that is not evident.
+    positive : The label that means signal, where that is not evident, or a list of several kinds.
     pfa : The false-alarm rate to hold for each window. Without this or the next, the threshold
         minimises the error rate.
     false_alarms_per_hour : The rate to hold in a scan, for `fit_recording`.
@@ -49,7 +51,8 @@ class Detector(BinaryClassifier):
 
     _takes_complex = True
     _model: Model
-    _signal_is_last = True
+    # What each of `classes_` is: 0 for noise, and from 1 for the kinds.
+    _columns: NDArray[np.intp]
     _flaw: str | None = None
 
     def __init__(
@@ -93,17 +96,30 @@ class Detector(BinaryClassifier):
         self.seed = seed
         self.threads = threads
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learns from a real or complex window in each row.
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Learns from real or complex windows, and two labels or more.
+
+        The windows are rows, an array of (windows, channels, samples), or MNE's `Epochs`, whose
+        labels are by default the names of their events.
 
         A group is validated as a whole, and a promise is then for a new group. A model that is no
         better than chance gives a warning here, so that a search can go on, and cannot be saved.
         """
-        windows = self._rows(X, fitting=True)
-        classes, signal_is_last, labels = read_labels(y, self.positive)
-        model = Model.train(windows, labels, _numbered(groups), self, self._known(), self.threads)
+        windows = self._windows(X, fitting=True)
+        source: tuple[float | None, list[str]] = (None, [])
+        if foreign.is_epochs(epochs := cast(Any, X)):
+            source = epochs.info["sfreq"], foreign.signal_channels(epochs)
+            y = foreign.labels_of(epochs) if y is None else y
+        if y is None:
+            raise ValueError("Detector requires y to be passed, but the target y is None")
+        kinds, classes = read_labels(y, self.positive)
+        model = Model.train(
+            windows, kinds, _numbered(groups), source, self, self._known(), self.threads
+        )
         self._model, self._flaw = model, model.flaw
-        self.classes_, self._signal_is_last = classes, signal_is_last
+        self.classes_, self._columns = classes
         return self
 
     def fit_recording(
@@ -135,19 +151,26 @@ class Detector(BinaryClassifier):
         return self._adopt(Model.train_on_clips(paths, reading, self, self._known(), self.threads))
 
     def score_samples(self, X: ArrayLike) -> Floats:
-        """The score of each window. Higher means signal."""
-        windows = self._rows(X)
-        return self._model.score(windows, self.threads)
+        """The score of each window. Higher means signal, of whichever kind."""
+        return self._fitted().leading(self._by_kind(X))
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The score less the threshold, with the sign that is positive for `classes_[1]`."""
-        margin = self.score_samples(X) - self._model.threshold
-        # A score that equals the threshold is noise.
-        return (
-            margin
-            if self._signal_is_last
-            else np.nextafter(-margin, np.where(margin == 0, 1, -margin))
-        )
+        """The score less the threshold, with the sign that is positive for `classes_[1]`.
+
+        With more than two classes there is a column for each, and that of noise is zero.
+        """
+        margins = self._by_kind(X) - [threshold for _, threshold in self._model.kinds]
+        # Just above zero, since a score that equals its threshold is noise.
+        noise = np.full((len(margins), 1), np.finfo(float).smallest_subnormal)
+        each = np.hstack([noise, margins])[:, self._columns]
+        return each[:, 1] - each[:, 0] if len(self._columns) == 2 else each
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The probability of each of `classes_`, at their proportions in training.
+
+        The likeliest is what `predict` gives, unless the threshold was promised or set.
+        """
+        return self._fitted().probabilities(self._by_kind(X))[:, self._columns]
 
     def scan(
         self, recordings: Inputs, *, skip_failures: bool = False, **reading: Unpack[Reading]
@@ -208,7 +231,7 @@ class Detector(BinaryClassifier):
 
         By default it renews the promise. With groups, that is for a new group.
         """
-        noise = self._rows(X)
+        noise = self._windows(X)
         self._model = self._model.calibrate(noise, _numbered(groups), pfa, confidence, self.threads)
         return self
 
@@ -230,7 +253,7 @@ class Detector(BinaryClassifier):
 
     @property
     def threshold_(self) -> float:
-        """What scores above this is detected. With several kinds, it is the first one's."""
+        """What scores above this is detected. With several kinds, it is the lowest."""
         return self._fitted().threshold
 
     @property
@@ -251,7 +274,7 @@ class Detector(BinaryClassifier):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """Reads a model file. Its labels are 0 for noise and 1 for signal."""
+        """Reads a model file. With one kind, its labels are 0 for noise and 1 for signal."""
         detector = cls()._adopt(Model.load(path))
         summary = detector.summary_
         for name in summary.keys() & {"method", "pfa", "false_alarms_per_hour", "confidence"}:
@@ -278,6 +301,11 @@ class Detector(BinaryClassifier):
             return {"text/plain": repr(self), "text/html": page}
         return dict(super()._repr_mimebundle_(**kwargs))
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
     def _fitted(self) -> Model:
         self._require_fitted()
         return self._model
@@ -285,9 +313,29 @@ class Detector(BinaryClassifier):
     def _adopt(self, model: Model) -> Self:
         """Takes a model that comes with no labels or column names."""
         self.__dict__.pop("feature_names_in_", None)
-        self._model, self.classes_, self.n_features_in_ = model, np.array([0, 1]), model.length
-        self._signal_is_last, self._flaw = True, None
+        self._model, self._flaw, self.n_features_in_ = model, None, model.size[0]
+        self.classes_, self._columns = saved_classes(*model.labels)
         return self
+
+    def _by_kind(self, X: ArrayLike) -> Floats:
+        return self._fitted().score(self._windows(X), self.threads)
+
+    def _windows(self, X: Any, *, fitting: bool = False) -> NDArray[Any]:
+        """A window in each row, with the channels along any third axis."""
+        model = None if fitting else self._fitted()
+        if foreign.is_epochs(X):
+            names, rate = (model.channel_names, model.rate) if model else ([], None)
+            windows = foreign.of_epochs(X, names, rate).swapaxes(1, 2)
+        elif _has_three_axes(X):
+            windows = np.asarray(foreign.unmasked(X))
+            if not has_channels_last(windows.shape[1:], model.size if model else None):
+                windows = windows.swapaxes(1, 2)
+        else:
+            return self._rows(X, fitting=fitting)
+        if fitting:
+            self.__dict__.pop("feature_names_in_", None)
+            self.n_features_in_ = windows.shape[1]
+        return np.ascontiguousarray(windows)
 
     def _array_rate(self, reading: Reading) -> float | None:
         """Arrays have the detector's rate, unless another is given."""
@@ -295,6 +343,12 @@ class Detector(BinaryClassifier):
 
     def _known(self) -> tuple[ArrayLike | None, ArrayLike | None]:
         return self.signal, None if self.subspace is None else np.asarray(self.subspace).T
+
+
+def _has_three_axes(X: Any) -> bool:
+    if isinstance(X, list | tuple):
+        return len(X) > 0 and np.ndim(X[0]) == 2
+    return getattr(X, "ndim", None) == 3
 
 
 def _numbered(groups: ArrayLike | None) -> list[int] | None:

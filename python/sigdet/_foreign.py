@@ -122,3 +122,16 @@ def marks_on(
         for onset, duration, label in marks
         if with_skips or not (label == "BAD_ACQ_SKIP" or label.endswith(" boundary"))
     ]
+
+
+def of_epochs(epochs: Any, names: list[str], rate: float | None) -> Any:
+    """Their samples in the channels that a model names, which must be at its rate."""
+    if rate is not None and not np.isclose(epochs.info["sfreq"], rate):
+        raise ValueError(f"the epochs are at {epochs.info['sfreq']} Hz; resample them to {rate}")
+    return epochs.get_data(picks=names or signal_channels(epochs))
+
+
+def labels_of(epochs: Any) -> Any:
+    """The name of each one's event. Bad ones must have been dropped, as reading them does."""
+    names = {code: name for name, code in epochs.event_id.items()}
+    return np.array([names[code] for code in epochs.events[:, 2]])

@@ -1,41 +1,49 @@
-"""Which label means signal."""
+"""Which labels mean signal."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import column_or_1d
 
-from ._classifier import two_classes
-from ._native import signal_labels
+from ._classifier import class_labels
+from ._native import Kinds
 from ._notes import warn
-from ._types import Flags
 
 
-class Labels(NamedTuple):
-    # The label of noise and that of signal, in sorted order, as scikit-learn needs.
-    classes: NDArray[Any]
-    signal_is_last: bool
-    is_signal: Flags
+class Classes(NamedTuple):
+    # A label for noise, if there is any, and one for each kind, in order as scikit-learn needs.
+    labels: NDArray[Any]
+    # What each of those is: 0 for noise, and from 1 for the kinds.
+    columns: NDArray[np.intp]
 
 
-def read_labels(y: ArrayLike, positive: object) -> Labels:
-    """Follows the command line, except that of two labels which say nothing, it takes the last."""
-    if positive is not None:
-        return _named(column_or_1d(y, warn=True), str(positive))
-    classes, is_last = two_classes(y)
-    signals = signal_labels([str(label) for label in classes], None)
-    if signals is None and classes.dtype.kind in "OSU":
-        warn(f"took {str(classes[1])!r} as the signal; `positive` names another")
-    signal_is_last = signals is None or signals[1]
-    return Labels(classes, signal_is_last, is_last == signal_is_last)
+def read_labels(y: ArrayLike, positive: object) -> tuple[Kinds, Classes]:
+    """Follows the command line, except that of two labels which say nothing, it takes the last.
+
+    Of several labels that mean the same, the most frequent stands for all.
+    """
+    labels, numbers, counts = np.unique(class_labels(y), return_inverse=True, return_counts=True)
+    if len(labels) < 2:
+        raise ValueError("y has at most one class; two are needed")
+    names = [str(label) for label in labels]
+    named = [] if positive is None else [str(label) for label in np.ravel(np.asarray(positive))]
+    kinds = Kinds.read(names, numbers, named)
+    if kinds is None:
+        if labels.dtype.kind in "OSU":
+            warn(f"took {names[1]!r} as the signal; `positive` names another")
+        return read_labels(y, labels[1])
+    columns = np.zeros(len(labels), dtype=np.intp)
+    columns[numbers] = kinds.columns
+    kept = sorted((counts * (columns == column)).argmax() for column in np.unique(columns))
+    return kinds, Classes(labels[kept], columns[kept])
 
 
-def _named(y: NDArray[Any], positive: str) -> Labels:
-    """All other labels are noise, for which the most frequent stands."""
-    names, numbers, counts = np.unique(y, return_inverse=True, return_counts=True)
-    signals = np.array(signal_labels([str(name) for name in names], positive))
-    if signals.all() or not signals.any():
-        raise ValueError("y has at most one class; both are needed")
-    noise, signal = (counts * ~signals).argmax(), (counts * signals).argmax()
-    return Labels(names[sorted([noise, signal])], bool(signal > noise), signals[numbers])
+def saved_classes(positive: list[str], noise: str | None) -> Classes:
+    """Those of a model file: 0 and 1 for one kind, and else its labels, as integers if all are."""
+    if len(positive) < 2:
+        return Classes(np.array([0, 1]), np.arange(2))
+    names = positive if noise is None else [noise, *positive]
+    are_integers = all(name.removeprefix("-").isdecimal() for name in names)
+    labels = np.array([int(name) for name in names] if are_integers else names)
+    order = labels.argsort()
+    return Classes(labels[order], order + (noise is None))

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import assert_all_finite, compute_class_weight
+from sklearn.utils import Tags, assert_all_finite, compute_class_weight
 
-from ._classifier import BinaryClassifier, two_classes
+from ._classifier import Classifier, two_classes
 from ._native import Svm
 from ._types import Flags, Floats
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class SVC(BinaryClassifier):
+class SVC(Classifier):
     """A two-class support vector machine, with the parameters of `sklearn.svm.SVC`.
 
     Parameters
@@ -101,6 +101,11 @@ class SVC(BinaryClassifier):
         """The examples that the score depends on."""
         self._require_fitted()
         return self._machine.support_vectors() if isinstance(self._machine, Svm) else self._machine
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
     def _gamma(self, rows: NDArray[Any]) -> float:
         if not isinstance(self.gamma, str):

@@ -2,6 +2,7 @@ use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
 
 use clap::Args;
+use sigdet_pipeline::Model;
 use sigdet_workflow::{Error, ScoredWindows, load_model};
 
 use crate::arguments::TableOptions;
@@ -22,6 +23,9 @@ impl Score {
         let model = load_model(&self.model)?;
         let scored =
             ScoredWindows::read(&model, &self.windows, false, &self.table.reading(), terminal)?;
+        if model.classes.len() > 1 {
+            return print_kinds(&model, &scored);
+        }
         let mut output = BufWriter::with_capacity(1 << 16, stdout().lock());
         writeln!(output, "score,detected")?;
         for score in scored.scores {
@@ -29,4 +33,22 @@ impl Score {
         }
         Ok(output.flush()?)
     }
+}
+
+/// Adds the label that each window is given, and the probability of that.
+fn print_kinds(model: &Model, scored: &ScoredWindows) -> Result<(), Error> {
+    let (labels, probabilities) = (&model.labels_of_tables, model.probabilities(&scored.by_kind)?);
+    let row = |(window, kind): (usize, Option<usize>)| {
+        let label = kind.map_or(labels.noise.as_ref(), |kind| labels.positive.get(kind));
+        let column = kind.map_or(0, |kind| kind + 1);
+        [
+            format!("{:?}", scored.scores[window]),
+            u8::from(kind.is_some()).to_string(),
+            label.cloned().unwrap_or_default(),
+            format!("{:.6}", probabilities[window * (1 + labels.kind_count()) + column]),
+        ]
+    };
+    let rows = model.decide(&scored.by_kind).into_iter().enumerate().map(row);
+    let header = ["score", "detected", "label", "probability"];
+    Ok(sigdet_io::write_table_csv(stdout().lock(), &header, rows)?)
 }

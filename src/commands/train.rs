@@ -133,10 +133,12 @@ impl Train {
 
 fn text(training: &Training) -> String {
     let (header, mut rows) = standings_table(training);
-    if rows.is_empty() {
-        return printing::model(&training.model);
+    let mut parts =
+        vec![printing::facts(held_out_facts(training)), printing::model(&training.model)];
+    if !rows.is_empty() {
+        rows.insert(0, header.map(String::from));
+        parts.insert(0, printing::table(&rows));
     }
-    rows.insert(0, header.map(String::from));
-    let held_out = printing::facts(held_out_facts(training));
-    [printing::table(&rows), held_out, printing::model(&training.model)].join("\n")
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
 }

@@ -4,6 +4,7 @@ mod archives;
 mod channels;
 mod checking;
 mod docs;
+mod kinds;
 mod promises;
 mod refusals;
 mod review;

@@ -149,6 +149,12 @@ impl<'a> Windows<'a> {
         Windows { values: values.into(), shape: self.shape }
     }
 
+    /// Borrows windows that interleave some channels, as one series. With several, that is real.
+    pub fn as_series(&self, channels: usize) -> Windows<'_> {
+        let shape = if channels > 1 { Shape::real(self.width()) } else { self.shape };
+        Windows { values: self.values().into(), shape }
+    }
+
     /// Copies the chosen windows, in the order given.
     pub fn select(&self, indices: &[usize]) -> Windows<'static> {
         let rows: Vec<&[f64]> = indices.iter().map(|&index| self.row(index)).collect();

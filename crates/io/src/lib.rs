@@ -47,7 +47,9 @@ pub use search::{
     Found, expand_wildcards, files_behind, find_recordings, find_tables, holds_marks,
     may_hold_windows, tables_named_after,
 };
-pub use windows::{WindowOptions, WindowTable, is_noise_label, read_windows, signal_labels};
+pub use windows::{
+    WindowOptions, WindowTable, has_channels_last, is_noise_label, read_kinds, read_windows,
+};
 pub use write::{
     Event, EventFormat, EventWriter, OutputFile, Scanned, check_output, write_annotations_csv,
     write_complex_npy, write_marks_csv, write_matrix_csv, write_npy, write_sigmf, write_table_csv,

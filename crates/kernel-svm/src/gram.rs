@@ -1,7 +1,7 @@
 use sigdet_core::Windows;
 use sigdet_numeric::Aligned;
 
-use crate::points::{Embedding, PANEL};
+use crate::points::{Embedding, PANEL, Targets};
 use crate::tiles::fill_rows;
 use crate::{Error, Kernel};
 
@@ -9,24 +9,42 @@ use crate::{Error, Kernel};
 ///
 /// It is in single precision, so it suits windows whose values have been standardised.
 pub fn gram(gamma: f64, rows: &Windows<'_>, columns: &Windows<'_>) -> Result<Vec<f64>, Error> {
-    let kernel = Kernel::Gaussian { gamma };
-    kernel.check()?;
     columns.shape().require(rows.shape())?;
-    let embedding = Embedding::new(&kernel, columns);
-    let centres = embedding.embed(rows.values()).interleave(0..rows.len());
-    let targets = embedding.embed(columns.values()).interleave(0..columns.len());
+    Ok(Gram::new(gamma, columns)?.rows(rows.values()))
+}
 
-    let stride = columns.len().next_multiple_of(PANEL).max(PANEL);
-    let mut padded = Aligned::<f32>::zeros(rows.len() * stride);
-    fill_rows(
-        &kernel,
-        &centres,
-        &targets,
-        &mut padded.chunks_exact_mut(stride).collect::<Vec<_>>(),
-    );
-    let mut values = Vec::with_capacity(rows.len() * columns.len());
-    for row in padded.chunks_exact(stride) {
-        values.extend(row[..columns.len()].iter().map(|&value| f64::from(value)));
+/// The columns of a [`gram`], laid out once for any number of rows.
+#[derive(Clone, Debug)]
+pub struct Gram {
+    embedding: Embedding,
+    targets: Targets<f32>,
+}
+
+impl Gram {
+    /// Fails unless `gamma` is positive and finite.
+    pub fn new(gamma: f64, columns: &Windows<'_>) -> Result<Self, Error> {
+        let kernel = Kernel::Gaussian { gamma };
+        kernel.check()?;
+        let embedding = Embedding::new(&kernel, columns);
+        let targets = embedding.embed(columns.values()).interleave(0..columns.len());
+        Ok(Self { embedding, targets })
     }
-    Ok(values)
+
+    /// The row of each whole window in `values`, which have the shape of the columns.
+    pub fn rows(&self, values: &[f64]) -> Vec<f64> {
+        let (points, columns) = (self.embedding.embed(values), self.targets.count);
+        let stride = columns.next_multiple_of(PANEL).max(PANEL);
+        let mut padded = Aligned::<f32>::zeros(points.len() * stride);
+        fill_rows(
+            &self.embedding.kernel,
+            &points.interleave(0..points.len()),
+            &self.targets,
+            &mut padded.chunks_exact_mut(stride).collect::<Vec<_>>(),
+        );
+        let mut values = Vec::with_capacity(points.len() * columns);
+        for row in padded.chunks_exact(stride) {
+            values.extend(row[..columns].iter().map(|&value| f64::from(value)));
+        }
+        values
+    }
 }

@@ -13,7 +13,7 @@ mod tiles;
 mod tuning;
 
 pub use error::Error;
-pub use gram::gram;
+pub use gram::{Gram, gram};
 pub use kernel::{Kernel, KernelFunction};
 pub use model::Svm;
 pub use settings::{Fit, Settings};

@@ -2,7 +2,7 @@ use rayon::prelude::*;
 use sigdet_core::{Scorer, Shape};
 use sigdet_kernel_svm::Svm;
 use sigdet_numeric::dot;
-use sigdet_pooled::Pooled;
+use sigdet_pooled::{Expert, Pooled};
 use sigdet_semiparam::{HardTest, SoftTest};
 use sigdet_srm::{FilterBank, QuadraticForm};
 
@@ -38,7 +38,7 @@ pub enum Detector {
     Svm(Svm),
     Hard(Box<HardTest<Svm>>),
     Soft(Box<SoftTest>),
-    Pooled(Box<Pooled>),
+    Pooled(Pooled),
 }
 
 impl Detector {
@@ -51,7 +51,7 @@ impl Detector {
             Self::Svm(svm) => svm,
             Self::Hard(test) => &**test,
             Self::Soft(test) => &**test,
-            Self::Pooled(pooled) => &**pooled,
+            Self::Pooled(pooled) => pooled,
         }
     }
 
@@ -65,10 +65,13 @@ impl Detector {
             Self::Svm(svm) => vec![("support_vectors", svm.coefficients().len())],
             Self::Hard(test) => vec![("support_vectors", test.inner().coefficients().len())],
             Self::Soft(test) => vec![("components", test.law().components.len())],
-            Self::Pooled(pooled) => vec![
-                ("features", pooled.parts().means.len()),
-                ("centres", pooled.parts().coefficients.len()),
-            ],
+            Self::Pooled(pooled) => {
+                let experts = &pooled.parts().experts;
+                vec![
+                    ("features", experts.iter().map(|expert| expert.means.len()).sum()),
+                    ("centres", experts.iter().map(Expert::centre_count).fold(0, usize::max)),
+                ]
+            }
         }
     }
 }

@@ -26,6 +26,17 @@ pub enum Error {
          use a recording with a higher sample rate"
     )]
     BandGone { nyquist: f64, low: f64, high: f64 },
+    #[error(
+        "the model takes windows of {expected} channel{}, but these have {found}; an array of \
+         several has the axes windows, channels and samples",
+        if *.expected == 1 { "" } else { "s" }
+    )]
+    Channels { expected: usize, found: usize },
+    #[error(
+        "this model gives no probabilities; they come from training on a table of windows, with \
+         some held out"
+    )]
+    NoOdds,
     #[error("the score of window {0} overflows; its values are far beyond those of training")]
     Overflow(usize),
     #[error("this is not a whole sigdet model ({0}); train one with `sigdet train`")]

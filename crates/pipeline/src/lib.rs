@@ -9,8 +9,10 @@ mod file;
 mod fingerprint;
 mod method;
 mod model;
+mod odds;
 mod promise;
 mod sensitivity;
+mod windows;
 
 pub use background::Background;
 pub use detector::{Detector, Energy};
@@ -19,5 +21,6 @@ pub use file::finite_or_text;
 pub use fingerprint::Fingerprint;
 pub use method::Method;
 pub use model::{Class, Engine, Input, Model, is_sound, is_stereo_sound, typical_level};
+pub use odds::Odds;
 pub use promise::Promise;
 pub use sensitivity::Sensitivity;

@@ -1,9 +1,9 @@
-use sigdet_core::{Field, Note, Scorer, Windows, note};
+use sigdet_core::{Field, Labels, Note, Windows, note};
 use sigdet_network::Ensemble;
 use sigdet_numeric::{evenly, median, root_mean_square};
 use sigdet_scan::{Band, FrontEnd, Scanner, Sliding, Watch};
 
-use crate::{Background, Detector, Error, Fingerprint, Method, Promise};
+use crate::{Background, Detector, Error, Fingerprint, Method, Odds, Promise};
 
 /// Data that is this many times louder or quieter than in training is probably in another unit.
 const SUSPECT_LEVEL: f64 = 30.0;
@@ -25,6 +25,10 @@ pub struct Model {
     pub engine: Engine,
     /// The kinds of event, of which there is at least one.
     pub classes: Vec<Class>,
+    /// What the labels of its table meant, which they then mean in any other.
+    pub labels_of_tables: Labels,
+    /// How the scores of a window become probabilities, if that is known.
+    pub odds: Option<Odds>,
     /// What the thresholds promise.
     pub promise: Promise,
     /// The median root mean square of the noise windows in training, if scores depend on gain.
@@ -89,9 +93,9 @@ impl Class {
 }
 
 impl Model {
-    /// The threshold of its first kind, which is the only one of a model that scores windows.
+    /// The threshold of its one kind, or the lowest of several.
     pub fn threshold(&self) -> f64 {
-        self.classes[0].threshold
+        self.classes.iter().map(|class| class.threshold).fold(f64::INFINITY, f64::min)
     }
 
     /// The threshold of each kind.
@@ -129,23 +133,6 @@ impl Model {
         Some([low.max(lowest), high.min(highest)])
             .filter(|[low, high]| low < high)
             .unwrap_or([lowest, highest])
-    }
-
-    /// Its detector of windows, if it has exactly one.
-    pub fn scorer(&self) -> Result<&dyn Scorer, Error> {
-        match &self.engine {
-            Engine::Windows { detectors, .. } if detectors.len() == 1 => Ok(detectors[0].scorer()),
-            _ => Err(Error::NotForWindows),
-        }
-    }
-
-    /// Scores windows, which are taken as having passed the front end.
-    pub fn score(&self, windows: &Windows<'_>) -> Result<Vec<f64>, Error> {
-        let scores = self.scorer()?.score(windows)?;
-        match scores.iter().position(|score| !score.is_finite()) {
-            Some(window) => Err(Error::Overflow(window + 1)),
-            None => Ok(scores),
-        }
     }
 
     /// Prepares to scan recordings of this kind and rate.

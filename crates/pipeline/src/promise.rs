@@ -14,6 +14,8 @@ pub enum Promise {
     BestF1,
     /// Nothing: it is the SVM's own decision boundary.
     Margin,
+    /// Nothing: there was no noise to learn from, so a window is given its likeliest kind.
+    Likeliest,
     /// Nothing: the user chose it.
     Chosen,
     /// A rate for each window, in any one noise, or in a new group like some `groups`.
@@ -36,7 +38,7 @@ impl Promise {
         match self {
             Self::PerWindow { rate, .. } | Self::Gaussian { rate, .. } => Some(rate.get()),
             Self::PerHour { rate, .. } => Some(rate),
-            Self::LeastError | Self::Midway | Self::BestF1 | Self::Margin | Self::Chosen => None,
+            _ => None,
         }
     }
 }
@@ -59,6 +61,10 @@ impl fmt::Display for Promise {
             ),
             Self::Margin => formatter.write_str(
                 "No false-alarm rate is promised. The threshold is the SVM's own boundary, zero.",
+            ),
+            Self::Likeliest => formatter.write_str(
+                "No false-alarm rate is promised, as no label meant noise. Each window is given \
+                 the likeliest kind, and only a scan uses the thresholds.",
             ),
             Self::Chosen => formatter
                 .write_str("No false-alarm rate is promised. The threshold was set by hand."),

@@ -1,11 +1,11 @@
 //! Which features a window of a given shape has.
 //!
-//! Every feature pools values that depend only on the samples under them, and that lie on a grid
-//! which repeats with each hop. That is what lets overlapping windows share them.
+//! Those of the spectra and of the shape pool values that depend only on the samples under them, and
+//! that lie on a grid which repeats with each hop. That is what lets overlapping windows share them.
 
 use std::ops::Range;
 
-use sigdet_core::{Field, Shape};
+use sigdet_core::{Field, Shape, named};
 
 /// Longer frames keep only their lowest bins, where the extra resolution counts.
 const LONGEST_FULL_FRAME: usize = 256;
@@ -14,6 +14,37 @@ const LOW_BINS: usize = 32;
 pub(crate) const PARTS: usize = 4;
 /// The statistics of each series of the waveform.
 pub(crate) const STATISTICS: usize = 8;
+/// The filters in a contest, those and their mirror images, and the taps of each.
+pub(crate) const PAIRS: usize = 4;
+pub(crate) const RIVALS: usize = 2 * PAIRS;
+pub(crate) const TAPS: usize = 9;
+/// The samples are averaged down to this many. On 24 UCR sets, 256 do no better.
+const MOST_POINTS: usize = 64;
+
+named! {
+    /// A set of features of a window.
+    View {
+        /// Log energies in cells of time and frequency, and statistics of the waveform.
+        Spectra = "spectra",
+        /// Those statistics and the waveform's outline, which do not depend on its level.
+        Shape = "shape",
+        /// Which short patterns it holds at each scale, wherever they lie.
+        Contests = "contests",
+        /// Its samples, for windows that are aligned.
+        Samples = "samples",
+    }
+}
+
+impl View {
+    /// The `gamma` of its kernel. Each lies in a broad optimum on 29 real sets.
+    pub fn gamma(self) -> f64 {
+        match self {
+            Self::Spectra => 0.8,
+            Self::Contests => 0.6,
+            Self::Shape | Self::Samples => 0.5,
+        }
+    }
+}
 
 /// The samples between windows at which they share their frames: the power of two nearest to a
 /// sixth of the window.
@@ -21,15 +52,21 @@ pub fn hop_for(length: usize) -> usize {
     1 << (length * 15 / 64).max(1).ilog2()
 }
 
-/// The features of one shape of window, and the level that single precision works about.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The form of a window, which decides its features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
-    /// The shape.
-    pub shape: Shape,
+    /// The shape of one channel.
+    pub(crate) shape: Shape,
+    pub(crate) channels: usize,
+}
+
+/// The level of a channel, which single precision works about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Level {
     /// What is subtracted from each real sample.
     pub offset: f64,
     /// What each sample is then divided by.
-    pub level: f64,
+    pub size: f64,
 }
 
 /// Values `step` samples apart, of which each window has `count`.
@@ -64,6 +101,21 @@ impl Resolution {
 }
 
 impl Layout {
+    /// That of windows which interleave this many real series, or which hold one of any field.
+    pub fn new(window: Shape, channels: usize) -> Self {
+        Self { shape: Shape { length: window.length / channels.max(1), ..window }, channels }
+    }
+
+    /// The shape of a window with all its channels.
+    pub fn window(&self) -> Shape {
+        Shape { length: self.shape.length * self.channels, ..self.shape }
+    }
+
+    /// The values from one sample of a channel to the next.
+    pub(crate) fn stride(&self) -> usize {
+        self.channels * self.shape.field.values_per_sample()
+    }
+
     pub(crate) fn hop(&self) -> usize {
         hop_for(self.shape.length)
     }
@@ -101,18 +153,47 @@ impl Layout {
         self.series(stretch, stretch)
     }
 
-    /// Where the features of the spectra and of the waveform's shape lie. They overlap in the
-    /// waveform's statistics, and the second ends where all the features do.
-    pub(crate) fn views(&self) -> [Range<usize>; 2] {
-        let per_bin = |resolution: &Resolution| 1 + resolution.parts() + resolution.parts().min(1);
-        let spectral: usize = self.resolutions().iter().map(|r| r.bins.len() * per_bin(r)).sum();
-        let series = 1 + self.scales().map(|(_, differences)| differences).sum::<usize>();
-        // The first two features are the window's level and its mean.
-        let outline = 2 + spectral + STATISTICS * series;
-        [0..outline, 2 + spectral..outline + self.outline().count]
+    /// On 24 UCR sets, eight do no better than six. Many channels have fewer each, as together they
+    /// see enough.
+    pub(crate) fn contests_per_scale(&self) -> usize {
+        (18 / self.channels).clamp(2, 6)
     }
 
-    pub(crate) fn feature_count(&self) -> usize {
-        self.views()[1].end
+    /// The contests at all the scales whose filters fit in the window.
+    fn contest_count(&self) -> usize {
+        let widest = (self.shape.length - 1) / (TAPS - 1);
+        (1 + widest.max(1).ilog2() as usize) * self.contests_per_scale()
+    }
+
+    /// The taps of all their filters.
+    pub(crate) fn tap_count(&self) -> usize {
+        self.contest_count() * PAIRS * TAPS
+    }
+
+    pub(crate) fn points(&self) -> usize {
+        self.shape.length.min(MOST_POINTS)
+    }
+
+    /// Where each view lies among a channel's features, when only those of `wanted` are computed.
+    /// The spectra and the shape overlap in the waveform's statistics, which always are.
+    pub(crate) fn ranges(&self, wanted: &[View]) -> [Range<usize>; 4] {
+        const LEVEL_AND_MEAN: usize = 2;
+        let if_wanted = |view: View, count: usize| if wanted.contains(&view) { count } else { 0 };
+        let per_bin = |resolution: &Resolution| 1 + resolution.parts() + resolution.parts().min(1);
+        let spectral = self.resolutions().iter().map(|own| own.bins.len() * per_bin(own)).sum();
+        let series = 1 + self.scales().map(|(_, differences)| differences).sum::<usize>();
+        let points_and_steps = self.shape.field.values_per_sample() * (2 * self.points() - 1);
+
+        let statistics = LEVEL_AND_MEAN + if_wanted(View::Spectra, spectral);
+        let outline = statistics + STATISTICS * series;
+        let contests = outline + self.outline().count;
+        let samples = contests + if_wanted(View::Contests, 2 * RIVALS * self.contest_count());
+        let end = samples + if_wanted(View::Samples, points_and_steps);
+        [0..outline, statistics..contests, contests..samples, samples..end]
+    }
+
+    /// The number of features in a view of all the channels.
+    pub fn feature_count(&self, view: View) -> usize {
+        self.channels * self.ranges(&[view])[view as usize].len()
     }
 }

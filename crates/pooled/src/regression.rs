@@ -1,194 +1,95 @@
-//! Kernel ridge regression on the features of some of the examples.
+//! Kernel ridge regression on one view, with the score of each example when its group is left out.
 
-use sigdet_core::Windows;
-use sigdet_kernel_svm::gram;
-use sigdet_numeric::{Cholesky, Matrix, View as MatrixView, evenly};
+use std::collections::BTreeMap;
 
-use crate::detector::View;
-use crate::{Error, Layout, Parts, Pooled, Settings};
+use sigdet_numeric::{Cholesky, Matrix};
 
-const SHARPNESS: f64 = 1.0;
-/// Against a kernel whose diagonal is one.
-const RIDGE: f64 = 0.03;
+use crate::features::Features;
+use crate::{Error, Expert, View};
 
-/// Keeps the system solvable when two centres coincide.
-const JITTER: f64 = 1e-3;
-/// A feature that varies less than this is taken as constant: the rest may be rounding.
-const LEAST_DEVIATION: f64 = 1e-2;
-/// Held-out windows that are compared with the centres at once.
-const BATCH: usize = 1024;
+/// Against a Gaussian kernel whose diagonal is one. From 0.01 to 0.1, the mean `1 - AUC` on 24 UCR
+/// sets moves by 1%.
+pub(crate) const RIDGE: f64 = 0.03;
 
-/// The features and the label of every example.
-pub(crate) struct Training<'a> {
-    pub(crate) layout: Layout,
-    pub(crate) features: Vec<&'a [f32]>,
-    pub(crate) labels: &'a [bool],
-    pub(crate) settings: Settings,
-}
-
-/// Kernel ridge regression of the labels, as -1 and 1, on some of the examples.
 pub(crate) struct Regression {
-    settings: Settings,
-    parts: Parts,
-    centres: [(View, Windows<'static>); 2],
-    grams: [Vec<f64>; 2],
-    targets: Vec<f64>,
-}
-
-impl Training<'_> {
-    fn features_of(&self, examples: &[usize]) -> Vec<f32> {
-        examples.iter().map(|&example| self.features[example]).collect::<Vec<_>>().concat()
-    }
-
-    pub(crate) fn regression(
-        &self,
-        train: &[usize],
-        most_examples: usize,
-    ) -> Result<Regression, Error> {
-        let train = self.thinned(train, most_examples);
-        let features = self.features_of(&train);
-        let (means, deviations) = moments(&features, train.len());
-        let mut parts = Parts {
-            layout: self.layout,
-            means,
-            deviations,
-            centres: Vec::new(),
-            coefficients: Vec::new(),
-            shape_share: 0.0,
-            sharpness: SHARPNESS,
-        };
-        parts.centres = parts
-            .standardise(&features)
-            .iter()
-            .map(|steps| (steps + 0.5_f32.copysign(*steps)) as i8)
-            .collect();
-
-        let centres = View::both(&parts).map(|view| (view.clone(), view.of(&parts.centres)));
-        let [spectra, shape] =
-            centres.each_ref().map(|(view, centres)| gram(view.gamma, centres, centres));
-        let targets =
-            train.iter().map(|&example| if self.labels[example] { 1.0 } else { -1.0 }).collect();
-        Ok(Regression {
-            settings: self.settings,
-            parts,
-            centres,
-            grams: [spectra?, shape?],
-            targets,
-        })
-    }
-
-    /// At most `total` of the examples, taking from the larger class first.
-    fn thinned(&self, train: &[usize], total: usize) -> Vec<usize> {
-        let (signal, noise): (Vec<usize>, Vec<usize>) =
-            train.iter().partition(|&&example| self.labels[example]);
-        let kept = |class: &[usize], other: &[usize]| -> Vec<usize> {
-            let most = total - other.len().min(total / 2);
-            evenly(class.len(), most).map(|place| class[place]).collect()
-        };
-        [kept(&noise, &signal), kept(&signal, &noise)].concat()
-    }
-
-    pub(crate) fn held_out_scores(
-        &self,
-        regression: &Regression,
-        shape_shares: &[f64],
-        test: &[usize],
-    ) -> Result<Vec<Vec<f64>>, Error> {
-        let solutions = shape_shares
-            .iter()
-            .map(|&share| regression.coefficients(share))
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut scores = vec![Vec::with_capacity(test.len()); shape_shares.len()];
-        for batch in test.chunks(BATCH) {
-            let steps = regression.parts.standardise(&self.features_of(batch));
-            let [spectra, shape] = regression
-                .centres
-                .each_ref()
-                .map(|(view, centres)| gram(view.gamma, &view.of(&steps), centres));
-            let grams = [spectra?, shape?];
-            for ((scores, coefficients), &share) in
-                scores.iter_mut().zip(&solutions).zip(shape_shares)
-            {
-                scores.extend(
-                    MatrixView::of_rows(&blend(&grams, share), coefficients.len())
-                        .times_vector(coefficients),
-                );
-            }
-        }
-        Ok(scores)
-    }
+    pub(crate) expert: Expert,
+    /// A row for each example, and a column for each kind.
+    pub(crate) held_out: Matrix,
 }
 
 impl Regression {
-    /// A weight for each example, of which at most `most_centres` are not zero.
-    ///
-    /// Those are the examples that weigh most in the full solution. They are fitted again to all
-    /// the examples, so the others still count.
-    fn coefficients(&self, shape_share: f64) -> Result<Vec<f64>, Error> {
-        let solve = |matrix: &Matrix, right: &[f64]| {
-            Cholesky::new(matrix).map(|factors| factors.solve(right)).ok_or(Error::BadCoefficients)
-        };
-        let (count, ridge) = (self.targets.len(), RIDGE);
-        let most_centres = self.settings.most_centres.max(1);
-        let mut kernel = Matrix::new(blend(&self.grams, shape_share), count, count);
-        (0..count).for_each(|example| kernel[(example, example)] += ridge);
-        let mut weights = solve(&kernel, &self.targets)?;
-        if count <= most_centres {
-            return Ok(weights);
-        }
-        (0..count).for_each(|example| kernel[(example, example)] -= ridge);
+    /// The targets are laid out as the held-out scores are.
+    pub(crate) fn fit(
+        features: &Features<'_>,
+        view: View,
+        targets: &Matrix,
+        groups: &[usize],
+    ) -> Result<Self, Error> {
+        let expert = Expert::centred_on(features, view);
+        let mut kernel = expert.own_kernel()?;
+        (0..groups.len()).for_each(|example| kernel[(example, example)] += RIDGE);
+        let inverse = factorise(&kernel)?.inverse();
+        let coefficients = targets.t().times(inverse.view());
+        let coefficients: Vec<Vec<f64>> = coefficients.rows().map(Vec::from).collect();
 
-        let mut centres: Vec<usize> = (0..count).collect();
-        centres.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
-        centres.truncate(most_centres);
-        let rows = kernel.select_rows(&centres);
-        let mut normal = rows.view().times(rows.t());
-        for (a, b) in (0..most_centres).flat_map(|a| (0..most_centres).map(move |b| (a, b))) {
-            normal[(a, b)] += ridge * (rows[(a, centres[b])] + JITTER * f64::from(a == b));
+        // Without a group, its residuals are its coefficients over its block of the inverse (An,
+        // Liu and Venkatesh, 2007).
+        let mut held_out = targets.clone();
+        for members in members_of(groups) {
+            let size = members.len();
+            let block = Matrix::from_fn(size, size, |a, b| inverse[(members[a], members[b])]);
+            let block = factorise(&block)?;
+            for (kind, all) in coefficients.iter().enumerate() {
+                let own: Vec<f64> = members.iter().map(|&member| all[member]).collect();
+                for (&member, residual) in members.iter().zip(block.solve(&own)) {
+                    held_out[(member, kind)] -= residual;
+                }
+            }
         }
-        weights.fill(0.0);
-        for (centre, weight) in
-            centres.into_iter().zip(solve(&normal, &rows.view().times_vector(&self.targets))?)
-        {
-            weights[centre] = weight;
-        }
-        Ok(weights)
-    }
-
-    pub(crate) fn into_detector(self, shape_share: f64) -> Result<Pooled, Error> {
-        let weights = self.coefficients(shape_share)?;
-        let examples = self.parts.centres.chunks(self.parts.means.len()).zip(weights);
-        let (centres, coefficients): (Vec<&[i8]>, _) =
-            examples.filter(|example| example.1 != 0.0).unzip();
-        Pooled::new(Parts { shape_share, coefficients, centres: centres.concat(), ..self.parts })
+        Ok(Self { expert: Expert { coefficients, ..expert }, held_out })
     }
 }
 
-/// The two kernels mixed, plus a constant that gives the regression its intercept.
-fn blend([spectra, shape]: &[Vec<f64>; 2], shape_share: f64) -> Vec<f64> {
-    spectra
-        .iter()
-        .zip(shape)
-        .map(|(spectra, shape)| 1.0 + spectra + shape_share * (shape - spectra))
-        .collect()
+pub(crate) fn factorise(matrix: &Matrix) -> Result<Cholesky, Error> {
+    Cholesky::new(matrix).ok_or(Error::BadCoefficients)
 }
 
-/// The mean and the deviation of each column.
-fn moments(features: &[f32], rows: usize) -> (Vec<f32>, Vec<f32>) {
-    let columns = features.len() / rows;
-    let (mut sums, mut squares) = (vec![0.0; columns], vec![0.0; columns]);
-    for row in features.chunks_exact(columns) {
-        for ((sum, square), &value) in sums.iter_mut().zip(&mut squares).zip(row) {
-            *sum += f64::from(value);
-            *square += f64::from(value).powi(2);
+/// The places at which each distinct value occurs.
+pub(crate) fn members_of<T: Ord>(values: &[T]) -> Vec<Vec<usize>> {
+    let mut members = BTreeMap::<&T, Vec<usize>>::new();
+    values.iter().enumerate().for_each(|(place, own)| members.entry(own).or_default().push(place));
+    members.into_values().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use sigdet_core::{Random, Shape};
+
+    use super::*;
+    use crate::features::Extractor;
+    use crate::{Layout, Level};
+
+    #[test]
+    fn held_out_scores_are_those_of_a_fit_without_the_group() {
+        let (mut random, count, view) = (Random::new(0, 0), 30, View::Samples);
+        let level = Level { offset: 0.0, size: 1.0 };
+        let extractor = Extractor::new(Layout::new(Shape::real(5), 1), &[level], &[], &[view]);
+        let features = extractor.of_windows(&random.normals(5 * count));
+        let targets = Matrix::new(random.normals(2 * count), count, 2);
+        let groups: Vec<usize> = (0..count).map(|example| example * example % 13).collect();
+        let fitted = Regression::fit(&features, view, &targets, &groups).unwrap();
+
+        let kernel = fitted.expert.own_kernel().unwrap();
+        for (example, kind) in (0..count).flat_map(|example| [(example, 0), (example, 1)]) {
+            let rest: Vec<usize> =
+                (0..count).filter(|&own| groups[own] != groups[example]).collect();
+            let entry = |a: usize, b: usize| kernel[(rest[a], rest[b])] + RIDGE * f64::from(a == b);
+            let wanted: Vec<f64> = rest.iter().map(|&own| targets[(own, kind)]).collect();
+            let system = Matrix::from_fn(rest.len(), rest.len(), entry);
+            let weights = factorise(&system).unwrap().solve(&wanted);
+            let terms =
+                rest.iter().zip(weights).map(|(&own, weight)| weight * kernel[(example, own)]);
+            assert!((terms.sum::<f64>() - fitted.held_out[(example, kind)]).abs() < 1e-3);
         }
     }
-    let summarise = |(sum, square): (f64, f64)| {
-        let mean = sum / rows as f64;
-        (
-            mean as f32,
-            (square / rows as f64 - mean * mean).max(LEAST_DEVIATION.powi(2)).sqrt() as f32,
-        )
-    };
-    sums.into_iter().zip(squares).map(summarise).unzip()
 }

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use sigdet_numeric::Simd;
 
-use crate::features::{Lanes, Window, mean};
+use crate::lanes::{Lanes, Window, mean};
 use crate::layout::Resolution;
 
 /// What is added to each energy before its logarithm, as a share of the window's variance.

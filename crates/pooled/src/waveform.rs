@@ -3,14 +3,14 @@
 
 use sigdet_numeric::Simd;
 
-use crate::features::{Lanes, Window, asinh, mean, mean_square};
+use crate::lanes::{Lanes, Window, asinh, mean, mean_square};
 use crate::layout::{Layout, STATISTICS};
 
 /// A size, against the window's deviation, below which logarithms flatten out.
 const FLOOR: f64 = 1e-3;
 
 #[inline(always)]
-pub(crate) fn add<S: Simd>(layout: &Layout, waveform: Vec<Lanes<S>>, windows: &mut [Window<S>]) {
+pub(crate) fn add<S: Simd>(layout: Layout, waveform: &[Lanes<S>], windows: &mut [Window<S>]) {
     let zero = waveform[0].constant(0.0);
     for (index, window) in windows.iter_mut().enumerate() {
         let samples = &waveform[layout.series(1, 1).of_window(index)];
@@ -18,7 +18,7 @@ pub(crate) fn add<S: Simd>(layout: &Layout, waveform: Vec<Lanes<S>>, windows: &m
     }
 
     // Wide averages change slowly, so they are kept only four times a width.
-    let (mut averages, mut step) = (waveform.clone(), 1);
+    let (mut averages, mut step) = (waveform.to_vec(), 1);
     for (width, differences) in layout.scales() {
         let mut series = averages.clone();
         for order in 1..=differences {
@@ -52,6 +52,19 @@ pub(crate) fn add<S: Simd>(layout: &Layout, waveform: Vec<Lanes<S>>, windows: &m
             let height = mean(&waveform[place * outline.step..][..outline.step]) - window.mean;
             window.features.push(height / window.variance.sqrt());
         }
+    }
+}
+
+/// The means of adjacent stretches of a window at its own level, and the steps between them.
+#[inline(always)]
+pub(crate) fn add_samples<S: Simd>(layout: Layout, samples: &[Lanes<S>], window: &mut Window<S>) {
+    let (points, first) = (layout.points(), window.features.len());
+    for point in 0..points {
+        let stretch = point * samples.len() / points..(point + 1) * samples.len() / points;
+        window.features.push(mean(&samples[stretch]));
+    }
+    for point in first + 1..first + points {
+        window.features.push(window.features[point] - window.features[point - 1]);
     }
 }
 

@@ -11,12 +11,13 @@ mod recordings;
 mod scanning;
 mod stats;
 mod svm;
+mod tables;
 mod tfr;
 
 #[pyo3::pymodule(name = "_native", gil_used = true)]
 mod native {
     #[pymodule_export]
-    use crate::model::{Model, signal_labels, write_whole};
+    use crate::model::{Model, write_whole};
     #[pymodule_export]
     use crate::recordings::{read, read_events};
     #[pymodule_export]
@@ -28,6 +29,8 @@ mod native {
     };
     #[pymodule_export]
     use crate::svm::Svm;
+    #[pymodule_export]
+    use crate::tables::{Kinds, has_channels_last};
     #[pymodule_export]
     use crate::tfr::{Plan, ambiguity, cross_wigner, half_band};
 

@@ -2,22 +2,24 @@
 
 use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use sigdet_core::{Examples, Span, note};
+use sigdet_core::{Labels, Span, note};
 use sigdet_pipeline as pipeline;
+use sigdet_train::Table;
 use sigdet_workflow::{
     self as workflow, ClipFolders, Listener, Outputs, Reading, RecordingEvaluation, Signal,
     Threshold, Trained, reports,
 };
 
 use crate::array::{Array, Values, shaped};
-use crate::error::{refuse, warn, with_keywords};
+use crate::error::{refuse, with_keywords};
 use crate::job::{Job, Threads, run};
 use crate::options::{Known, Parameters, calibration, reading, view_known};
 use crate::recordings::{Annotated, Given, Input, found, found_one, signal};
 use crate::scanning::{self, Events, SentNote, SentStretch, events};
+use crate::tables::Kinds;
 
 /// The place of a recording, and its events.
 type Placed<'py> = (usize, Events<'py>);
@@ -65,21 +67,25 @@ impl Model {
         run(py, Threads::Caller, |_| Ok(Self::bare(workflow::load_model(&path)?)))
     }
 
+    /// The source is the sample rate and the names of the channels, if the windows came with them.
     #[staticmethod]
     fn train(
         windows: Array<'_>,
-        labels: PyReadonlyArray1<'_, bool>,
+        kinds: &Bound<'_, Kinds>,
         groups: Option<Vec<usize>>,
+        source: (Option<f64>, Vec<String>),
         parameters: Parameters,
         known: Known<Array<'_>>,
         threads: Threads,
     ) -> PyResult<Self> {
-        let (py, labels) = (labels.py(), labels.as_slice()?);
+        let (py, kinds, (rate, names)) = (kinds.py(), &kinds.get().0, source);
         let (windows, known) = (windows.view(), view_known(&known));
         run(py, threads, |job| {
-            let training = parameters.job(known, Reading::default())?;
-            let examples = Examples::new(windows.windows()?, labels)?;
-            let trained = training.on_windows(&examples, groups.as_deref(), job)?;
+            let training = parameters.job(known, Reading { rate, ..Reading::default() })?;
+            let (windows, channels) = windows.table()?;
+            let table = Table { windows: &windows, channels, kinds, groups: groups.as_deref() };
+            let mut trained = training.on_windows(table, job)?;
+            trained.training.model.input.channels = names;
             if let Some(flaw) = &trained.training.flaw {
                 job.note(None, note!("this model cannot be saved, as {flaw}"));
             }
@@ -161,9 +167,10 @@ impl Model {
         let (model, noise) = (self.get(), noise.view());
         run(py, threads, |job| {
             let calibration = calibration(Reading::default(), (pfa, None), confidence)?;
+            let (noise, channels) = noise.table()?;
             Ok(Self::bare(calibration.on_windows(
                 model,
-                &noise.windows()?,
+                &model.conform(&noise, channels)?,
                 groups.as_deref(),
                 job,
             )?))
@@ -203,24 +210,44 @@ impl Model {
         })
     }
 
+    /// A row for each window, and a column for each kind.
     fn score<'py>(
         &self,
         py: Python<'py>,
         windows: Array<'_>,
         threads: Threads,
-    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    ) -> PyResult<Values<'py>> {
         let (model, windows) = (self.get(), windows.view());
         let scores = run(py, threads.unless_brief([windows.values.len(), 20]), |job| {
-            let windows = windows.windows()?;
+            let (windows, channels) = windows.table()?;
+            let windows = model.conform(&windows, channels)?;
             model.note_on_windows(&windows).into_iter().for_each(|note| job.note(None, note));
-            job.score(&windows, |first, batch| match model.score(batch) {
+            job.score(&windows, |first, batch| match model.score_kinds(batch) {
                 Err(pipeline::Error::Overflow(place)) => {
                     Err(pipeline::Error::Overflow(first + place).into())
                 }
                 scores => Ok(scores?),
             })
         });
-        Ok(scores?.into_pyarray(py))
+        shaped(py, scores?, &[windows.axes[0], model.classes.len()])
+    }
+
+    /// The one score of each row of `score`.
+    fn leading<'py>(
+        &self,
+        py: Python<'py>,
+        by_kind: Array<'_>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        Ok(self.get().leading_scores(by_kind.reals()?).into_pyarray(py))
+    }
+
+    /// For each row of `score`, the probability of noise and then of each kind.
+    fn probabilities<'py>(&self, py: Python<'py>, by_kind: Array<'_>) -> PyResult<Values<'py>> {
+        let (model, columns) = (self.get(), 1 + self.get().classes.len());
+        let all =
+            model.probabilities(by_kind.reals()?).map_err(|error| refuse(error.to_string()))?;
+        let rows = all.len() / columns;
+        shaped(py, all, &[rows, columns])
     }
 
     fn scan<'py>(
@@ -316,9 +343,27 @@ impl Model {
         self.get().classes.iter().map(|class| (class.label.clone(), class.threshold)).collect()
     }
 
+    /// The label of each kind in its table, and that of noise.
     #[getter]
-    fn length(&self) -> usize {
-        self.get().front_end.shape().length
+    fn labels(&self) -> (Vec<String>, Option<String>) {
+        let Labels { positive, noise } = self.get().labels_of_tables.clone();
+        (positive, noise)
+    }
+
+    /// The samples in each channel of a window, and the channels.
+    #[getter]
+    fn size(&self) -> (usize, usize) {
+        (self.get().front_end.window, self.get().front_end.channels)
+    }
+
+    #[getter]
+    fn channel_names(&self) -> Vec<String> {
+        self.get().input.channels.clone()
+    }
+
+    #[getter]
+    fn rate(&self) -> Option<f64> {
+        self.get().rate()
     }
 
     /// The JSON object that the command line prints.
@@ -339,25 +384,6 @@ impl Model {
 
     fn to_json(&self, py: Python<'_>) -> PyResult<String> {
         run(py, Threads::Caller, |_| Ok(self.get().to_json()))
-    }
-}
-
-/// Which of some labels mean signal, by the command line's rules. Where those cannot tell and no
-/// label is a word for noise, it is `None`.
-#[pyfunction]
-pub(crate) fn signal_labels(
-    py: Python<'_>,
-    labels: Vec<String>,
-    positive: Option<String>,
-) -> PyResult<Option<Vec<bool>>> {
-    let is_word_for_noise =
-        |label: &String| label.contains(char::is_alphabetic) && sigdet_io::is_noise_label(label);
-    let mut notes = Vec::new();
-    let signals = sigdet_io::signal_labels(&labels, positive.as_deref(), &mut notes);
-    notes.iter().try_for_each(|note| warn(py, &note.text))?;
-    match signals {
-        Err(_) if positive.is_none() && !labels.iter().any(is_word_for_noise) => Ok(None),
-        signals => signals.map(Some).map_err(refuse),
     }
 }
 

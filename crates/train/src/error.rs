@@ -45,6 +45,8 @@ pub enum Error {
          of each class and 10 in all"
     )]
     TooFewExamples { noise: usize, signal: usize },
+    #[error("no window is labelled {0:?}")]
+    AbsentKind(String),
     #[error("{terms} {}", .shortfall.explain(*.terms, *.supported))]
     Unsupported { terms: Terms, shortfall: Shortfall, supported: Option<f64> },
     #[error("{note}; {error}")]

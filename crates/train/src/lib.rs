@@ -1,6 +1,6 @@
 //! Learns a [`Model`](sigdet_pipeline::Model), and sets its thresholds.
 //!
-//! [`train`] learns from labelled windows and [`train_on_recordings`] from annotated recordings.
+//! [`train_on_table`] learns from labelled windows, and [`train_on_recordings`] from annotated recordings.
 //! Nothing here reads a file or prints.
 
 mod candidates;
@@ -8,6 +8,7 @@ mod checking;
 mod error;
 mod flaw;
 mod gaussian;
+mod kind_counts;
 mod options;
 mod promise;
 mod recordings;
@@ -19,6 +20,7 @@ mod windows;
 pub use checking::{Answer, Checklist, CurvePoint, Detection, Sample};
 pub use error::Error;
 pub use flaw::Flaw;
+pub use kind_counts::KindCounts;
 pub use options::{Options, Rule, WignerSelection};
 pub use promise::{Shortfall, Terms, Unit};
 pub use recordings::{
@@ -26,4 +28,4 @@ pub use recordings::{
 };
 pub use sigdet_srm::wigner::Reference;
 pub use training::{Calibrated, Example, Merit, Scored, Standing, Training, WignerSearch};
-pub use windows::{calibrate, train};
+pub use windows::{Table, calibrate, train, train_on_table};

@@ -5,7 +5,7 @@ use sigdet_stats::{Confusion, HeldOut, auc};
 
 use sigdet_pipeline::{Method, Model};
 
-use crate::{Error, Flaw};
+use crate::{Error, Flaw, KindCounts};
 
 /// A model, and how training arrived at it.
 #[derive(Clone, Debug)]
@@ -14,8 +14,11 @@ pub struct Training {
     pub model: Model,
     /// How each method that was tried did on data that it had not seen.
     pub standings: Vec<Standing>,
-    /// For each kind, the held-out scores of the chosen method. There may be none.
+    /// The held-out scores of the chosen method, if there are any: on recordings those of each kind,
+    /// and on a table those of any signal against noise.
     pub held_out: Vec<Scored>,
+    /// On a table of several kinds, what the held-out windows were taken for.
+    pub kind_counts: Option<KindCounts>,
     /// On recordings, how the chosen method scored each mark, and its false alarms.
     pub examples: Vec<Example>,
     /// The events that were found in unknown time and learned from, if any were looked for. The
@@ -126,9 +129,13 @@ pub enum Merit {
 }
 
 impl Standing {
-    pub(crate) fn of_windows(method: Method, held_out: &HeldOut) -> Result<Self, Error> {
+    pub(crate) fn of_windows(
+        method: Method,
+        held_out: &HeldOut,
+        log_loss: f64,
+    ) -> Result<Self, Error> {
         let (scores, labels) = (held_out.scores(), held_out.labels());
-        let merit = Merit::Windows { log_loss: held_out.log_loss(), auc: auc(scores, labels)? };
+        let merit = Merit::Windows { log_loss, auc: auc(scores, labels)? };
         Ok(Self { method, merit, errors: Confusion::at(scores, labels, held_out.threshold()) })
     }
 }

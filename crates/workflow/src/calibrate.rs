@@ -102,13 +102,14 @@ impl CalibrationJob {
         paths: &[&Path],
         listener: &dyn Listener,
     ) -> Result<(Windows<'static>, Vec<usize>), Error> {
-        let (shape, mut values, mut all_groups) = (model.scorer()?.shape(), Vec::new(), Vec::new());
+        let (mut values, mut all_groups) = (Vec::new(), Vec::new());
         for &path in paths {
-            let WindowTable { windows, labels, groups, .. } =
+            let WindowTable { windows, channels, kinds, groups, .. } =
                 self.reading.windows(path, false, Some(model), listener)?;
-            let windows = windows.into_field(shape.field);
-            shape.require(windows.shape()).about(path)?;
-            let is_noise = |&row: &usize| labels.as_ref().is_none_or(|labels| !labels[row]);
+            let windows = windows.into_field(model.front_end.output_field());
+            let windows = model.conform(&windows, channels).about(path)?;
+            let is_noise =
+                |&row: &usize| kinds.as_ref().is_none_or(|kinds| kinds.of_window[row].is_none());
             let noise: Vec<usize> = (0..windows.len()).filter(is_noise).collect();
             if let signal @ 1.. = windows.len() - noise.len() {
                 listener.note(Some(path), note!("left out the {signal} windows labelled signal"));
@@ -119,7 +120,7 @@ impl CalibrationJob {
                 all_groups.push(first + groups.as_ref().map_or(0, |groups| groups[row]));
             }
         }
-        Ok((Windows::new(values, shape)?, all_groups))
+        Ok((Windows::new(values, model.front_end.shape())?, all_groups))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use sigdet_core::{Field, Shape};
-use sigdet_pipeline::{Class, Engine, Model, Promise, finite_or_text};
+use sigdet_pipeline::{Class, Detector, Engine, Model, Promise, finite_or_text};
 use sigdet_report::number;
 use sigdet_train::{Merit, Standing, Training, WignerSelection};
 
@@ -30,6 +30,13 @@ fn sizes(model: &Model) -> Vec<(&'static str, usize)> {
     }
 }
 
+/// The views that count in its pooled detector, or its first kind's.
+fn views(model: &Model) -> Vec<String> {
+    let Engine::Windows { detectors, .. } = &model.engine else { return Vec::new() };
+    let Detector::Pooled(pooled) = &detectors[0] else { return Vec::new() };
+    pooled.parts().experts.iter().map(|expert| expert.view.to_string()).collect()
+}
+
 /// What a model is.
 pub fn model_facts(model: &Model) -> Facts {
     let (front_end, [low, high]) = (model.front_end, model.frequencies());
@@ -53,6 +60,11 @@ pub fn model_facts(model: &Model) -> Facts {
         [name] => facts.push(("channel", name.clone())),
         names => facts.push(("channels", names.join(", "))),
     }
+    if let [label] = &model.labels_of_tables.positive[..] {
+        facts.push(("label of signal", label.clone()));
+    }
+    facts.extend(model.labels_of_tables.noise.clone().map(|label| ("label of noise", label)));
+    facts.extend(Some(("views", views(model).join(", "))).filter(|fact| !fact.1.is_empty()));
     facts.extend(sizes(model).into_iter().map(|(name, size)| (name, size.to_string())));
     facts.extend(front_end.cfar_span.map(|span| ("noise level over", in_time(span))));
     let (hop, spacing) = hop_and_spacing(model);
@@ -98,6 +110,11 @@ pub fn model_summary(model: &Model) -> Map<String, Value> {
         "kinds": model.classes.iter().map(kind).collect::<Vec<_>>(),
     }));
     summary.extend(object(promised));
+    for (key, names) in
+        [("positive", model.labels_of_tables.positive.clone()), ("views", views(model))]
+    {
+        summary.extend((!names.is_empty()).then(|| (key.into(), names.into())));
+    }
     summary.extend(sizes(model).into_iter().map(|(name, size)| (name.into(), size.into())));
     summary
 }
@@ -139,10 +156,12 @@ fn held_out_estimates(training: &Training) -> Vec<Estimate> {
                 _ => vec![recall, precision],
             }
         }
-        (_, Some(own)) => {
-            Estimate::of_windows(&own.scores, &own.labels, training.model.threshold()).into()
+        (_, own) => {
+            let threshold = training.model.threshold();
+            let detection =
+                own.map(|own| Estimate::of_windows(&own.scores, &own.labels, threshold));
+            Estimate::of_table(detection, training.kind_counts.as_ref())
         }
-        _ => Vec::new(),
     }
 }
 

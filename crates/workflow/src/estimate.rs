@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use sigdet_core::Probability;
 use sigdet_report::number;
 use sigdet_stats::{Confusion, Interval, Roc, clopper_pearson, poisson_interval};
+use sigdet_train::KindCounts;
 
 const CONFIDENCE: Probability = Probability::USUAL_CONFIDENCE;
 
@@ -33,6 +34,17 @@ impl Estimate {
             Self::share("pd", "detection rate", counts.detections, counts.signal_count()),
             Self { key: "auc", name: "AUC", value: auc },
         ]
+    }
+
+    /// The figures of a table, given its scores of signal against noise if it has those. With
+    /// several kinds, a window of one that is taken for another is an error too.
+    pub(crate) fn of_table(detection: Option<[Self; 4]>, kinds: Option<&KindCounts>) -> Vec<Self> {
+        let Some([right, all]) = kinds.map(KindCounts::right_of_all) else {
+            return detection.into_iter().flatten().collect();
+        };
+        let accuracy = Self::share("accuracy", "accuracy", right, all);
+        let error = Self::share("error", "error rate", all - right, all);
+        [accuracy, error].into_iter().chain(detection.into_iter().flatten().skip(1)).collect()
     }
 
     /// The recall and the precision.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use sigdet_core::{Shape, Windows};
+use sigdet_core::{Kinds, Shape, Windows};
 use sigdet_io::{
     MarkOptions, Marked, MatrixOptions, RawFormat, Recording, RecordingOptions, TimeUnit,
     WindowOptions, WindowTable, Zone, limits,
@@ -20,7 +20,7 @@ use crate::{Error, Listener};
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
 pub struct Reading {
-    pub positive: Option<String>,
+    pub positive: Vec<String>,
     pub label_column: Option<String>,
     pub variable: Option<String>,
     pub rate: Option<f64>,
@@ -58,12 +58,20 @@ impl Reading {
         listener: &dyn Listener,
     ) -> Result<WindowTable, Error> {
         let Self { positive, label_column, variable, .. } = self.clone();
-        let expected_length =
-            model.map(Model::scorer).transpose().about(path)?.map(|scorer| scorer.shape().length);
-        let table = sigdet_io::read_windows(
-            path,
-            &WindowOptions { labels_required, positive, label_column, variable, expected_length },
-        )?;
+        let options = WindowOptions {
+            labels_required,
+            positive,
+            label_column,
+            variable,
+            expected_size: model.map(Model::window_size).transpose().about(path)?,
+            expected_labels: model.map(|model| model.labels_of_tables.clone()),
+        };
+        let mut table = sigdet_io::read_windows(path, &options)?;
+        // To a model of one kind, every positive label is that kind.
+        if let (Some([_]), Some(kinds)) = (model.map(|model| &model.classes[..]), &mut table.kinds)
+        {
+            *kinds = Kinds::of_flags(&kinds.flags());
+        }
         pass_on(&table.notes, path, listener);
         Ok(table)
     }

@@ -10,6 +10,7 @@ mod error;
 mod estimate;
 mod evaluate;
 mod inputs;
+mod kind_table;
 mod notes;
 mod outputs;
 mod pairing;

@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use sigdet_core::{Examples, Field, note};
-use sigdet_train::{Annotated, Clip, Options, Training};
+use sigdet_core::{Field, note};
+use sigdet_io::WindowTable;
+use sigdet_train::{Annotated, Clip, Options, Table, Training};
 
 use crate::error::About;
 use crate::recordings::OpenRecording;
@@ -37,35 +38,29 @@ impl TrainingJob {
     /// Trains on a table of labelled windows, and refuses a model that is not worth saving.
     pub fn on_table(&self, path: &Path, listener: &dyn Listener) -> Result<Trained, Error> {
         let table = self.reading.windows(path, true, None, listener)?;
-        let examples =
-            Examples::new(table.windows, table.labels.unwrap_or_default()).about(path)?;
-        let options = self.options(examples.shape().field)?;
-        let trained =
-            self.fit(&examples, table.groups.as_deref(), options, listener).about(path)?;
+        let WindowTable { windows, channels, kinds, groups, .. } = table;
+        let kinds = kinds.ok_or("there are no labels").about(path)?;
+        let table = Table { windows: &windows, channels, kinds: &kinds, groups: groups.as_deref() };
+        let options = self.options(windows.shape().field)?;
+        let trained = self.fit(table, options, listener).about(path)?;
         trained.training.flaw.as_ref().map_or(Ok(()), Err).about(path)?;
         Ok(trained)
     }
 
     /// Trains on windows in memory. The caller must not save a model that has a
     /// [flaw](Training::flaw).
-    pub fn on_windows(
-        &self,
-        examples: &Examples<'_>,
-        groups: Option<&[usize]>,
-        listener: &dyn Listener,
-    ) -> Result<Trained, Error> {
-        self.fit(examples, groups, self.options(examples.shape().field)?, listener)
+    pub fn on_windows(&self, table: Table<'_>, listener: &dyn Listener) -> Result<Trained, Error> {
+        self.fit(table, self.options(table.windows.shape().field)?, listener)
     }
 
     fn fit(
         &self,
-        examples: &Examples<'_>,
-        groups: Option<&[usize]>,
+        table: Table<'_>,
         options: Options,
         listener: &dyn Listener,
     ) -> Result<Trained, Error> {
         let (options, start) = (Options { rate: self.reading.rate, ..options }, Instant::now());
-        Ok(finished(sigdet_train::train(examples, groups, &options, listener)?, start, listener))
+        Ok(finished(sigdet_train::train_on_table(table, &options, listener)?, start, listener))
     }
 
     /// Trains on annotated recordings.

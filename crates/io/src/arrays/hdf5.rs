@@ -13,7 +13,7 @@ use hdf5_reader::{
 };
 use sigdet_core::Field;
 
-use super::{Budget, Content, Variable, rows_and_columns};
+use super::{Axes, Budget, Content, Variable, rows_and_columns};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Fault, Result, fault, refuse};
 use crate::input::Input;
@@ -141,9 +141,11 @@ impl Array {
 
     /// Its rows and columns as they are stored, or why it has none.
     pub(crate) fn size(&self) -> Result<(usize, usize), String> {
-        rows_and_columns(
-            &self.dataset.shape().iter().map(|&axis| axis as usize).collect::<Vec<_>>(),
-        )
+        rows_and_columns(&self.shape())
+    }
+
+    fn shape(&self) -> Vec<usize> {
+        self.dataset.shape().iter().map(|&axis| axis as usize).collect()
     }
 
     /// The values in a `range` of one axis and all of the others, in the order of storage.
@@ -175,14 +177,22 @@ impl Array {
 
     /// Reads all of it.
     pub(super) fn load(&self, budget: &mut Budget) -> Result<Variable> {
-        let content = match (self.stored(), self.size()) {
+        // MATLAB stores its axes from last to first.
+        let mut shape = self.shape();
+        if self.is_matlab {
+            shape.reverse();
+        }
+        let axes = Axes::flatten(&mut shape, self.is_matlab);
+        let content = match (self.stored(), rows_and_columns(&shape)) {
             (_, Err(why)) => Content::Unusable(why),
             (Some((_, field)), Ok((rows, columns))) => {
                 budget.spend((self.count() as usize).saturating_mul(field.values_per_sample()))?;
                 let values = self.read(0, 0..self.dataset.shape().first().copied().unwrap_or(0))?;
-                let matrix = Matrix { values, rows, columns, field };
-                // MATLAB stores its columns as rows.
-                Content::Numbers(if self.is_matlab { matrix.transposed()? } else { matrix })
+                let matrix = match self.is_matlab {
+                    true => Matrix { values, rows: columns, columns: rows, field }.transposed()?,
+                    false => Matrix { values, rows, columns, field },
+                };
+                Content::Numbers(matrix).with_axes(axes)
             }
             (None, _) => match (self.count() <= MOST_WORDS).then(|| self.dataset.read_strings()) {
                 Some(Ok(words)) => Content::Words(words),

@@ -3,7 +3,7 @@
 use flate2::bufread::ZlibDecoder;
 use sigdet_core::Field;
 
-use super::{Budget, Content, Variable, rows_and_columns};
+use super::{Axes, Budget, Content, Variable, rows_and_columns};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Fault, Result, fault};
 use crate::input::truncated;
@@ -188,15 +188,16 @@ fn array(element: (usize, Reader), depth: usize, budget: &mut Budget) -> Result<
     let flags = reader.element()?.1.integer()?;
     let class = flags & 0xff;
     let axes = if class == OPAQUE { &[] } else { reader.element()?.1.bytes };
-    let shape: Vec<usize> =
+    let mut shape: Vec<usize> =
         axes.chunks(4).map(|axis| reader.order.integer(axis) as usize).collect();
     let name = name_of(reader.element()?.1.bytes);
+    let axes = Axes::flatten(&mut shape, true);
     let content = match (class, rows_and_columns(&shape)) {
         (_, Err(why)) => Content::Unusable(why),
         (DOUBLE..=UINT64, Ok((rows, columns))) => {
             let count = if flags & COMPLEX_FLAG == 0 { 1 } else { 2 };
             let parts: Vec<Part> = (0..count).map(|_| reader.part()).collect::<Result<_>>()?;
-            numbers(rows, columns, &parts, budget)?
+            numbers(rows, columns, &parts, budget)?.with_axes(axes)
         }
         (CHAR, Ok((rows, _))) => words(reader, rows, budget)?,
         (CELL, _) if depth < DEEPEST => cell_of_words(reader, depth, budget)?,

@@ -1,5 +1,6 @@
 //! Files of named arrays: NPY, NPZ, MAT and HDF5.
 
+mod cube;
 pub(crate) mod hdf5;
 mod mat;
 pub(crate) mod npy;
@@ -11,6 +12,7 @@ use crate::format::{self, Format};
 use crate::input::{self, Input};
 use crate::limits;
 use crate::matrix::Matrix;
+pub(crate) use cube::Axes;
 
 pub(crate) struct Variable {
     pub(crate) name: String,
@@ -19,6 +21,7 @@ pub(crate) struct Variable {
 
 pub(crate) enum Content {
     Numbers(Matrix),
+    Cube(Matrix, Axes),
     Words(Vec<String>),
     /// Why it cannot be used, which matters only if it is the one wanted.
     Unusable(String),
@@ -51,11 +54,12 @@ impl Variable {
         format!("variable {}", quoted(&self.name))
     }
 
-    fn into_numbers(self) -> Result<Matrix> {
+    pub(crate) fn into_numbers(self) -> Result<Matrix> {
         let place = self.place();
         let why = match self.content {
             Content::Numbers(matrix) if !matrix.values.is_empty() => return Ok(matrix),
             Content::Numbers(_) => fault!("the array is empty"),
+            Content::Cube(..) => fault!("{}", too_many_axes(3)),
             Content::Words(_) => fault!("the array holds text, not numbers"),
             Content::Unusable(why) => fault!("{why}"),
         };
@@ -110,7 +114,7 @@ impl Variables {
     /// Removes the samples: the variable named, or else the only one that could hold them.
     pub(crate) fn take_main(&mut self, name: Option<&str>) -> Result<Matrix> {
         let is_array = |it: &Variable| it.numbers().is_some_and(|matrix| matrix.values.len() > 1);
-        self.take_only(name, |it| is_array(it) && !it.is(TIME_NAMES))
+        self.take_only(name, |it| is_array(it) && !it.is(TIME_NAMES))?.into_numbers()
     }
 
     /// Removes the variable named, or else the only one that `suits`.
@@ -118,9 +122,9 @@ impl Variables {
         &mut self,
         name: Option<&str>,
         suits: impl Fn(&Variable) -> bool,
-    ) -> Result<Matrix> {
+    ) -> Result<Variable> {
         let suitable: Vec<usize> = (0..self.0.len()).filter(|&at| suits(&self.0[at])).collect();
-        let variable = match (name, &self.0[..], &suitable[..]) {
+        Ok(match (name, &self.0[..], &suitable[..]) {
             (_, [only], _) if name.is_none() || only.name.is_empty() => self.0.remove(0),
             (Some(name), ..) => self.take_named(name)?,
             (None, [], _) => refuse!("the file holds no variables"),
@@ -130,8 +134,7 @@ impl Variables {
                  --variable",
                 self.names()
             ),
-        };
-        variable.into_numbers()
+        })
     }
 }
 
@@ -168,10 +171,13 @@ fn rows_and_columns(shape: &[usize]) -> Result<(usize, usize), String> {
         [] => Ok((1, 1)),
         [length] => Ok((1, length)),
         [rows, columns] => Ok((rows, columns)),
-        _ => Err(format!(
-            "the array has {} dimensions, but two at most are read; save one channel, or I and Q \
-             as complex numbers",
-            axes.len()
-        )),
+        _ => Err(too_many_axes(axes.len())),
     }
+}
+
+fn too_many_axes(count: usize) -> String {
+    format!(
+        "the array has {count} dimensions, but a recording or a matrix has two at most, and \
+         windows have three: windows, channels and samples"
+    )
 }

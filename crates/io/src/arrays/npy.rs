@@ -5,7 +5,7 @@ use std::io::Cursor;
 use sigdet_core::Field;
 use zip::ZipArchive;
 
-use super::{Budget, Content, Variable, rows_and_columns};
+use super::{Axes, Budget, Content, Variable, rows_and_columns};
 use crate::encoding::{ByteOrder, Encoding, Scalar, Strided};
 use crate::error::{Fault, Result, fault, quoted, refuse};
 use crate::input::{self, Input};
@@ -160,7 +160,14 @@ fn word_type(name: &str) -> Option<(usize, usize)> {
 }
 
 pub(super) fn read(input: &Input, budget: &mut Budget) -> Result<Content> {
-    match read_header(input)? {
+    with_header(input, |mut header, offset| {
+        let axes = Axes::flatten(&mut header.shape, header.column_major);
+        Ok(load(input, header.locate(input, offset)?, budget)?.with_axes(axes))
+    })
+}
+
+fn load(input: &Input, stored: Stored, budget: &mut Budget) -> Result<Content> {
+    match stored {
         Stored::Numbers(Numbers { encoding, field, rows, columns, column_major, offset }) => {
             let count = rows.saturating_mul(columns).saturating_mul(field.values_per_sample());
             input.require(offset, count.saturating_mul(encoding.size()) as u64)?;

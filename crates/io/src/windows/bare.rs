@@ -23,7 +23,7 @@ impl Draft {
         }
         let labels_to_come = usize::from(self.labels.is_none() && options.labels_required);
         let fits = |draft: &Self, extra| {
-            options.expected_length.map(|length| draft.samples.columns == length + extra)
+            options.expected_length().map(|length| draft.samples.columns == length + extra)
         };
         if fits(&self, labels_to_come) != Some(true) && self.has_index() {
             self.samples.remove_column(0);

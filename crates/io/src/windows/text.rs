@@ -55,7 +55,8 @@ pub(super) fn read(bytes: &[u8], options: &WindowOptions) -> Result<Draft> {
     }
     let mut categories = loaded.texts.iter().map(Categories::new);
     let labels = label.and_then(|_| categories.next());
-    let draft = Draft { samples: loaded.numbers, labels, groups: categories.next(), notes };
+    let draft =
+        Draft { samples: loaded.numbers, channels: 1, labels, groups: categories.next(), notes };
     if has_names { Ok(draft) } else { draft.split_bare(options) }
 }
 

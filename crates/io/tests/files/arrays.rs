@@ -16,7 +16,7 @@ fn read(name: &str, file: &[u8], options: &WindowOptions) -> Result<WindowTable,
 fn assert_windows(name: &str, file: &[u8], options: &WindowOptions) -> WindowTable {
     let table = read(name, file, options).unwrap();
     assert_eq!(table.windows.values(), BY_ROW);
-    assert_eq!(table.labels.as_deref(), Some(&[false, true][..]));
+    assert_eq!(table.labels().as_deref(), Some(&[false, true][..]));
     table
 }
 
@@ -158,7 +158,7 @@ fn other_formats_are_named_with_a_remedy() {
     assert_refused(matrix("a.xlsx", b"PK\x03\x04"), "truncated or corrupt");
     assert_refused(matrix("a.csv.gz", b"\x1f\x8b\x08\0"), "decompress");
     assert_refused(matrix("a.npy", "1,2,3"), "misnamed");
-    assert_refused(matrix("a.bin", [1, 0, 2, 0]), "zero bytes");
+    assert_refused(matrix("a.bin", [1, 0, 2, 0]), "--raw");
     assert_refused(matrix("a.wav", wav(wav_format(1, 1, 16, false), &[0; 4])), "--events");
     assert_refused(read_matrix(&std::env::temp_dir(), &MatrixOptions::default()), "folder");
 }

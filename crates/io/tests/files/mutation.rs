@@ -61,7 +61,7 @@ fn all_files() -> Vec<(&'static str, Vec<u8>)> {
 
 /// Whether any reader accepts the file.
 fn read_every_way(name: &str, file: &[u8]) -> bool {
-    let scoring = WindowOptions { expected_length: Some(2), ..Default::default() };
+    let scoring = WindowOptions { expected_size: Some([2, 1]), ..Default::default() };
     let by_position = WindowOptions { label_column: Some("1".into()), ..Default::default() };
     with_file(name, file, |path| {
         let windows = [labelled(), scoring, by_position].map(|it| read_windows(path, &it).is_ok());

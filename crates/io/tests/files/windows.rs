@@ -20,7 +20,7 @@ fn assert_clean_with(text: impl AsRef<[u8]>, options: &WindowOptions) -> WindowT
     let table = read(text, options).unwrap_or_else(|error| panic!("{error}\n{shown}"));
     assert_eq!(table.windows.values(), VALUES, "{shown}");
     assert_eq!(table.windows.shape(), Shape::real(3), "{shown}");
-    assert_eq!(table.labels.as_deref(), Some(&LABELS[..]), "{shown}");
+    assert_eq!(table.labels().as_deref(), Some(&LABELS[..]), "{shown}");
     table
 }
 
@@ -122,13 +122,13 @@ fn evident_labels_are_read_and_others_are_never_guessed() {
     for names in [["-1", "+1"], ["0.0", "1e0"], ["FALSE", "True"], ["Noise", "signal"]] {
         assert_clean(relabel(names));
     }
-    let positive = |name: &str| WindowOptions { positive: Some(name.into()), ..labelled() };
+    let positive = |name: &str| WindowOptions { positive: vec![name.into()], ..labelled() };
     for names in [["1", "2"], ["2", "1"], ["wind", "call"], ["clutter", "target"]] {
         assert_refused(read(relabel(names), &labelled()), "--positive");
         assert_clean_with(relabel(names), &positive(names[1]));
         assert_clean_with(relabel(names).split_once('\n').unwrap().1, &positive(names[1]));
         assert_refused(read(relabel(names), &positive("owl")), "not among the labels");
-        assert_eq!(read(relabel(names), &WindowOptions::default()).unwrap().labels, None);
+        assert_eq!(read(relabel(names), &WindowOptions::default()).unwrap().labels(), None);
     }
     let three = CLEAN.replace("0,7", "2,7");
     assert_noted(&assert_clean_with(three, &positive("1")).notes, "\"0\", \"2\" as noise");
@@ -152,9 +152,9 @@ fn a_label_column_that_is_not_evident_must_be_named() {
 
 #[test]
 fn the_expected_length_tells_whether_there_are_labels() {
-    let length = |length| WindowOptions { expected_length: Some(length), ..Default::default() };
+    let length = |length| WindowOptions { expected_size: Some([length, 1]), ..Default::default() };
     assert_clean_with(BARE, &length(3));
-    assert_eq!(read(BARE, &length(4)).unwrap().labels, None);
+    assert_eq!(read(BARE, &length(4)).unwrap().labels(), None);
     assert_eq!(read(UNLABELLED, &length(3)).unwrap().windows.values(), VALUES);
 }
 

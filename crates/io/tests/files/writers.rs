@@ -52,7 +52,7 @@ proptest! {
         let labels: Vec<bool> = windows.rows().map(|row| row[0] > 0.0).collect();
         let file = written(|out| write_windows_csv(out, &windows, &labels));
         let table = with_file("a.csv", file, |path| read_windows(path, &labelled())).unwrap();
-        prop_assert_eq!((table.windows, table.labels), (windows, Some(labels)));
+        prop_assert_eq!((table.labels(), table.windows), (Some(labels), windows));
 
         for columns in [1, 2, 6] {
             let rows = values.len() / columns;

@@ -1,14 +1,13 @@
 //! Each detector's saved form. Matrices are flat, row after row, and complex values are pairs.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use sigdet_core::{Shape, Windows};
 use sigdet_kernel_svm::{Kernel, Svm};
-use sigdet_pooled::{Layout, Parts, Pooled};
+use sigdet_pooled::Pooled;
 use sigdet_semiparam::{Component, HardTest, Law, Rate, SoftTest, Subspace};
 use sigdet_srm::{Complex64, Filter, FilterBank, QuadraticForm};
 
+use super::pooled::{SavedBlend, SavedStack};
 use crate::detector::Energy;
 use crate::{Detector, Error};
 
@@ -37,16 +36,9 @@ pub(super) enum SavedDetector {
         components: Vec<SavedComponent>,
         residual_variance: f64,
     },
-    Pooled {
-        offset: f64,
-        level: f64,
-        shape_share: f64,
-        sharpness: f64,
-        means: Vec<f32>,
-        deviations: Vec<f32>,
-        coefficients: Vec<f64>,
-        centres: String,
-    },
+    Pooled(SavedBlend),
+    /// It stands for each of its kinds.
+    Stack(SavedStack),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -126,35 +118,23 @@ impl From<&Detector> for SavedDetector {
                     residual_variance,
                 }
             }
-            Detector::Pooled(pooled) => {
-                let Parts {
-                    layout: Layout { offset, level, .. },
-                    means,
-                    deviations,
-                    centres,
-                    coefficients,
-                    shape_share,
-                    sharpness,
-                } = pooled.parts().clone();
-                let centres = BASE64_STANDARD.encode(bytemuck::cast_slice(&centres));
-                Self::Pooled {
-                    offset,
-                    level,
-                    shape_share,
-                    sharpness,
-                    means,
-                    deviations,
-                    coefficients,
-                    centres,
-                }
-            }
+            Detector::Pooled(pooled) => Self::Stack(pooled.parts().into()),
         }
     }
 }
 
 impl SavedDetector {
-    pub(super) fn open(self, shape: Shape) -> Result<Detector, Error> {
-        Ok(match self {
+    /// The saved form of the detectors of all the kinds.
+    pub(super) fn of_each(detectors: &[Detector]) -> Vec<Self> {
+        let is_shared =
+            |own: &Detector| matches!(own, Detector::Pooled(own) if own.kind_of().0 > 0);
+        detectors.iter().filter(|own| !is_shared(own)).map(Into::into).collect()
+    }
+
+    pub(super) fn open(self, shape: Shape) -> Result<Vec<Detector>, Error> {
+        let pooled =
+            |parts| Ok(Pooled::of_each_kind(parts)?.into_iter().map(Detector::Pooled).collect());
+        Ok(vec![match self {
             Self::Energy => Detector::Energy(Energy(shape)),
             Self::Filters { offset, filters } => {
                 let open = |SavedFilter { centre: [re, im], squared, linear, taps }| Filter {
@@ -192,35 +172,9 @@ impl SavedDetector {
                     .into(),
                 )
             }
-            Self::Pooled {
-                offset,
-                level,
-                shape_share,
-                sharpness,
-                means,
-                deviations,
-                coefficients,
-                centres,
-            } => {
-                let centres = BASE64_STANDARD
-                    .decode(centres)
-                    .map_err(|_| sigdet_pooled::Error::BadCoefficients)?;
-                let (layout, centres) =
-                    (Layout { shape, offset, level }, bytemuck::cast_vec(centres));
-                Detector::Pooled(
-                    Pooled::new(Parts {
-                        layout,
-                        means,
-                        deviations,
-                        centres,
-                        coefficients,
-                        shape_share,
-                        sharpness,
-                    })?
-                    .into(),
-                )
-            }
-        })
+            Self::Pooled(blend) => return pooled(blend.open(shape)?),
+            Self::Stack(stack) => return pooled(stack.open(shape)?),
+        }])
     }
 }
 

@@ -5,7 +5,9 @@ mod evidence;
 mod front_end;
 mod network;
 mod number;
+mod pooled;
 mod promise;
+mod tables;
 mod version_1;
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +20,7 @@ use front_end::SavedFrontEnd;
 use network::SavedNetwork;
 pub use number::finite_or_text;
 use promise::SavedPromise;
+use tables::{SavedLabels, SavedOdds};
 
 const FORMAT: &str = "sigdet-model";
 pub(crate) const VERSION: u64 = 2;
@@ -44,6 +47,10 @@ struct Saved {
     background: Option<SavedBackground>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fingerprint: Option<SavedFingerprint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    labels: Option<SavedLabels>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    odds: Option<SavedOdds>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,7 +93,7 @@ impl Model {
         };
         let engine = match self.engine {
             Engine::Windows { sliding: Sliding { hop, spacing, overhangs }, ref detectors } => {
-                let detectors = detectors.iter().map(Into::into).collect();
+                let detectors = SavedDetector::of_each(detectors);
                 SavedEngine::Windows { hop, spacing, overhangs, detectors }
             }
             Engine::Network(ref ensemble) => SavedEngine::Network(ensemble.into()),
@@ -103,6 +110,8 @@ impl Model {
             engine,
             background: self.background.map(Into::into),
             fingerprint: SavedFingerprint::of(&self.fingerprint),
+            labels: SavedLabels::of(&self.labels_of_tables),
+            odds: self.odds.map(SavedOdds::of),
         };
         serde_json::to_string(&saved).expect("the saved types have only text for keys") + "\n"
     }
@@ -146,7 +155,11 @@ impl Saved {
         if classes.is_empty() || !classes.iter().all(has_length) {
             return Err(not_a_model("it has no kind of event, or one without length"));
         }
+        let odds =
+            |saved: SavedOdds| saved.open().ok_or_else(|| not_a_model("its odds are unsound"));
         Ok(Model {
+            labels_of_tables: self.labels.map(SavedLabels::open).unwrap_or_default(),
+            odds: self.odds.map(odds).transpose()?,
             method,
             input: Input { channels, iq, mixes_stereo },
             front_end,
@@ -164,14 +177,17 @@ impl SavedEngine {
     fn open(self, front_end: &FrontEnd, classes: usize) -> Result<Engine, Error> {
         match self {
             Self::Network(saved) => Ok(Engine::Network(saved.open(front_end, classes)?)),
-            Self::Windows { detectors, .. } if detectors.len() != classes => {
-                Err(not_a_model("it does not have one detector for each kind of event"))
-            }
             Self::Windows { hop, spacing, overhangs, detectors } => {
                 let sliding = Sliding { hop, spacing, overhangs };
                 sliding.check(front_end)?;
                 let detectors = detectors.into_iter().map(|saved| saved.open(front_end.shape()));
-                Ok(Engine::Windows { sliding, detectors: detectors.collect::<Result<_, _>>()? })
+                let detectors = detectors.collect::<Result<Vec<_>, _>>()?.concat();
+                if detectors.len() != classes {
+                    return Err(not_a_model(
+                        "it does not have one detector for each kind of event",
+                    ));
+                }
+                Ok(Engine::Windows { sliding, detectors })
             }
         }
     }

@@ -10,6 +10,7 @@ pub(super) enum SavedPromise {
     Midway,
     BestF1,
     Margin,
+    Likeliest,
     Chosen,
     PerWindow {
         rate: f64,
@@ -38,6 +39,7 @@ impl From<Promise> for SavedPromise {
             Promise::Midway => Self::Midway,
             Promise::BestF1 => Self::BestF1,
             Promise::Margin => Self::Margin,
+            Promise::Likeliest => Self::Likeliest,
             Promise::Chosen => Self::Chosen,
             Promise::PerWindow { rate, confidence, noise_windows, groups } => Self::PerWindow {
                 rate: rate.get(),
@@ -63,6 +65,7 @@ impl TryFrom<SavedPromise> for Promise {
             SavedPromise::Midway => Self::Midway,
             SavedPromise::BestF1 => Self::BestF1,
             SavedPromise::Margin => Self::Margin,
+            SavedPromise::Likeliest => Self::Likeliest,
             SavedPromise::Chosen => Self::Chosen,
             SavedPromise::PerWindow { rate, confidence, noise_windows, groups } => {
                 Self::PerWindow {

@@ -68,6 +68,8 @@ impl From<Saved> for super::Saved {
             level: Some(level),
             background: None,
             fingerprint: None,
+            labels: None,
+            odds: None,
             input: SavedInput { channels: Vec::from_iter(channel), iq: false, mixes_stereo: false },
             front_end: SavedFrontEnd {
                 complex_input: scanning.complex_input,

@@ -10,6 +10,10 @@ use crate::{Complex64, Error, Filter, FilterBank};
 
 /// Noise samples beyond this many no longer improve the whitening.
 const WHITENING_SAMPLES: usize = 1 << 15;
+/// Each class is thinned to this many values, or to this many windows if that is more. That bounds
+/// the time and the memory of a fit.
+const MOST_VALUES: usize = 1 << 21;
+const MOST_LONG_WINDOWS: usize = 4096;
 /// A window counts for at most this multiple of its class's median energy.
 const LOUDEST: f64 = 10.0;
 
@@ -30,7 +34,9 @@ impl Components {
         let shape = examples.shape();
         let class = |label: bool| -> Vec<&[f64]> {
             let members = train.iter().filter(|&&example| examples.labels()[example] == label);
-            members.map(|&example| examples.windows().row(example)).collect()
+            let members: Vec<usize> = members.copied().collect();
+            let kept = evenly(members.len(), MOST_LONG_WINDOWS.max(MOST_VALUES / shape.width()));
+            kept.map(|place| examples.windows().row(members[place])).collect()
         };
         let signal = class(true);
         let (spectra, noise_mean) = match settings.noise_deviation {

@@ -139,3 +139,16 @@ pub fn fit(
         held_out: held_out.swap_remove(best),
     })
 }
+
+/// Fits one structure to all the examples, without validation. The structures of the settings are
+/// not used.
+pub fn fit_structure(
+    examples: &Examples<'_>,
+    settings: &Settings,
+    structure: Structure,
+) -> Result<FilterBank, Error> {
+    let settings = Settings { structures: vec![structure], ..settings.clone() };
+    settings.check(examples.shape())?;
+    let everything: Vec<usize> = (0..examples.labels().len()).collect();
+    Components::fit(examples, &everything, &settings)?.bank(structure)
+}

@@ -1,8 +1,9 @@
 //! How each method is fitted from the user's options.
 
-use sigdet_core::{Examples, Scorer, note};
+use sigdet_core::{Examples, Kinds, Scorer, note};
 use sigdet_kernel_svm::{Grid, Kernel, Settings, Tuned};
 use sigdet_numeric::root_mean_square;
+use sigdet_pooled::Lesson;
 use sigdet_semiparam::{HardTest, Rate, SoftTest, Subspace};
 use sigdet_srm::{eigen, wigner};
 use sigdet_stats::{Folds, HeldOut, cross_validate};
@@ -10,27 +11,38 @@ use sigdet_stats::{Folds, HeldOut, cross_validate};
 use sigdet_pipeline::{Detector, Energy, Method};
 
 use super::channels::CrossWhitening;
-use super::{Candidate, Fitted, Task};
+use super::{Candidate, Fitted, FittedKinds, Task, fit_pooled};
 use crate::{Error, Options, WignerSearch, WignerSelection};
 
-/// A scan scores so many windows that its pooled detector keeps fewer examples.
-const SCANNING_CENTRES: usize = 360;
 /// Richard and Lengellé validate on 150 of their 420 windows a class.
 const VALIDATION_SHARE: f64 = 150.0 / 420.0;
 
 impl Task<'_> {
     fn fit_filters(&self, settings: eigen::Settings) -> Result<Fitted, Error> {
-        let fit = |examples: &Examples<'_>, noise_deviation| {
-            let settings = eigen::Settings { noise_deviation, ..settings };
-            eigen::fit(examples, &settings, &self.folds()?, self.monitor).map_err(Error::from)
-        };
+        let folds = self.folds()?;
         if self.series == 1 {
-            let fit = fit(self.examples, self.options.value_deviation(self.examples.shape()))?;
+            let noise_deviation = self.options.value_deviation(self.examples.shape());
+            let settings = eigen::Settings { noise_deviation, ..settings };
+            let fit = eigen::fit(self.examples, &settings, &folds, self.monitor)?;
             return Ok(Fitted::new(Detector::Filters(fit.bank), fit.held_out));
         }
+        let settings = eigen::Settings { noise_deviation: Some(1.0), ..settings };
         let whitening = CrossWhitening::fit(&self.examples.class(false), self.series);
-        let fit = fit(&whitening.apply(self.examples)?, Some(1.0))?;
-        Ok(Fitted::new(Detector::Filters(whitening.fold_into(&fit.bank)?), fit.held_out))
+        let fit = eigen::fit(&whitening.apply(self.examples)?, &settings, &folds, self.monitor)?;
+        let detector = Detector::Filters(whitening.fold_into(&fit.bank)?);
+        if self.is_for_scanning {
+            return Ok(Fitted::new(detector, fit.held_out));
+        }
+        // A table may have so little noise that whitening by it tells the folds their labels.
+        let mut held_out = cross_validate::<Error>(&folds, self.examples.labels(), |split| {
+            self.monitor.report("choosing the rank", 0, 1)?;
+            let taught = self.examples.select(&split.train)?;
+            let whitening = CrossWhitening::fit(&taught.class(false), self.series);
+            let bank = eigen::fit_structure(&whitening.apply(&taught)?, &settings, fit.structure)?;
+            let tested = self.examples.windows().select(&split.test);
+            Ok(vec![whitening.fold_into(&bank)?.score(&tested)?])
+        })?;
+        Ok(Fitted::new(detector, held_out.pop()))
     }
 
     fn tune_svm(&self, examples: &Examples<'_>) -> Result<Tuned, Error> {
@@ -59,7 +71,7 @@ impl Task<'_> {
 
 impl Fitted {
     fn new(detector: Detector, held_out: impl Into<Option<HeldOut>>) -> Self {
-        Self { detector, held_out: held_out.into(), wigner: None, notes: Vec::new() }
+        Self { detector, held_out: held_out.into(), hop: None, wigner: None, notes: Vec::new() }
     }
 
     fn noting_convergence(mut self, converged: bool) -> Self {
@@ -141,12 +153,18 @@ impl Candidate for Pooled {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let mut settings = sigdet_pooled::Settings::default();
-        if task.is_for_scanning {
-            settings.most_centres = SCANNING_CENTRES;
-        }
-        let fit = sigdet_pooled::fit(task.examples, settings, &task.folds()?, task.monitor)?;
-        Ok(Fitted::new(Detector::Pooled(fit.detector.into()), fit.held_out))
+        let labels = task.examples.labels();
+        let FittedKinds { mut detectors, held_out, hop } =
+            self.fit_kinds(task, &Kinds::of_flags(labels).of_window)?;
+        let held_out = HeldOut::new((0..labels.len()).collect(), held_out, labels.to_vec())?;
+        Ok(Fitted { hop: Some(hop), ..Fitted::new(detectors.remove(0), held_out) })
+    }
+
+    fn fit_kinds(&self, task: &Task<'_>, kinds: &[Option<usize>]) -> Result<FittedKinds, Error> {
+        let &Task { examples, groups, series: channels, .. } = task;
+        let folds = &task.folds()?;
+        let lesson = Lesson { windows: examples.windows(), channels, kinds, groups, folds };
+        fit_pooled(lesson, task.is_for_scanning, task.options, task.monitor)
     }
 
     fn learns_from_mistakes(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sigdet_core::{Note, Probability, Windows, note};
-use sigdet_pipeline::{Fingerprint, Model, Promise};
+use sigdet_pipeline::{Class, Fingerprint, Model, Promise};
 
 use super::copies::originals;
 use super::picked;
@@ -23,6 +23,11 @@ pub fn calibrate(
     if groups.is_some_and(|groups| groups.len() != noise.len()) {
         return Err(Error::Unsuitable("there must be one group for each window"));
     }
+    if !model.labels_of_tables.have_noise() {
+        return Err(Error::Unsuitable(
+            "the model only tells kinds apart, as it was taught no noise; train one with some",
+        ));
+    }
     let unseen = unseen(&model.fingerprint, noise);
     let left_out = noise.len() - unseen.len();
     let seen = (left_out > 0).then(|| {
@@ -36,8 +41,13 @@ pub fn calibrate(
     let mut model = model.clone();
     let copies = promise(&mut model, fresh, groups.as_deref(), rate, confidence)
         .map_err(|error| error.after(seen.as_ref()))?;
-    let notes = seen.into_iter().chain(copies).chain(notes_on_cost(&model.classes)).collect();
+    let notes = seen.into_iter().chain(copies).chain(note_on_cost(&model)).collect();
     Ok(Calibrated { model, notes })
+}
+
+/// The first kind holds the held-out scores of them all.
+pub(super) fn note_on_cost(model: &Model) -> Vec<Note> {
+    notes_on_cost(&[Class { label: String::new(), ..model.classes[0].clone() }])
 }
 
 /// The windows that training cannot have seen. A fingerprint of a large table knows only a sample
@@ -57,6 +67,8 @@ pub(super) fn promise(
     rate: Probability,
     confidence: Probability,
 ) -> Result<Option<Note>, Error> {
+    // One threshold serves every kind, so the rate is that of any false alarm.
+    model.classes.iter_mut().for_each(|class| class.threshold = 0.0);
     let scores = model.score(noise)?;
     let mut by_group = BTreeMap::<usize, Vec<f64>>::new();
     for (window, _) in originals(noise).into_iter().enumerate().filter(|(own, first)| own == first)
@@ -77,7 +89,8 @@ pub(super) fn promise(
         .threshold(Terms::per_window(rate, confidence))
         .map_err(|error| error.after(note.as_ref()))?;
     // A window may recur because it is common, as a clipped one is. It must not pass for that.
-    model.classes[0].threshold = threshold.max(all.passing((rate.get() * all.exposure) as usize));
+    let threshold = threshold.max(all.passing((rate.get() * all.exposure) as usize));
+    model.classes.iter_mut().for_each(|class| class.threshold = threshold);
     let groups = Some(evidence.groups.len()).filter(|&count| count > 1);
     model.promise = Promise::PerWindow { rate, confidence, noise_windows, groups };
     Ok(note)

@@ -1,78 +1,112 @@
 //! Training and calibrating on tables of windows.
 
 mod calibration;
+mod contest;
 mod copies;
+mod odds;
 mod reserve;
+mod table;
 mod worth;
 
-use rayon::prelude::*;
-use sigdet_core::{Examples, Monitor, Windows};
-use sigdet_numeric::median;
+use sigdet_core::{Examples, Kinds, Monitor, Windows};
+use sigdet_numeric::evenly;
 use sigdet_pipeline::{
     Class, Engine, Fingerprint, Input, Method, Model, Promise, Sensitivity, typical_level,
 };
-use sigdet_scan::{FrontEnd, GapRules, Sliding};
-use sigdet_stats::{Confusion, HeldOut};
+use sigdet_pooled::Lesson;
+use sigdet_scan::Sliding;
+use sigdet_stats::{Confusion, Folds};
 
-use crate::candidates::{Candidate, Fitted, Task, candidates};
+use crate::candidates::{FOLDS, Task, fit_pooled};
 use crate::gaussian::{check_declared, gaussian_threshold};
-use crate::promise::notes_on_cost;
-use crate::selection::choose;
-use crate::{Error, Options, Rule, Scored, Standing, Training};
+use crate::{Error, KindCounts, Options, Rule, Scored, Training};
 pub use calibration::calibrate;
+use contest::{Winner, compete};
 use reserve::Division;
+pub use table::Table;
 
 /// Enough noise windows to tell their level.
 const TYPICAL_WINDOWS: usize = 500;
-/// The fewest windows to train on, and the fewest noise windows once some are set aside.
-const LEAST_WINDOWS: usize = 10;
 
-/// Learns a model from labelled windows. Windows of one group are validated together, and a promise
-/// is then for a new group.
-///
-/// A model that is not worth saving is returned with its [flaw](Training::flaw).
+/// [`train_on_table`] for one channel and one kind of signal.
 pub fn train(
     examples: &Examples<'_>,
     groups: Option<&[usize]>,
     options: &Options,
     monitor: &dyn Monitor,
 ) -> Result<Training, Error> {
-    check(examples, groups, options)?;
-    let groups = groups.filter(|groups| groups.iter().any(|&group| group != groups[0]));
-    let on_sigma = check_declared(&examples.sample(false, TYPICAL_WINDOWS), options)?;
-    let originals = copies::originals(examples.windows());
-    let Division { taught, reserved } = Division::new(examples, groups, &originals, options)?;
-    let taught_examples =
-        if taught.len() < originals.len() { &examples.select(&taught)? } else { examples };
-    let originals = picked(&originals, &taught);
-    let units = match groups {
-        Some(groups) if reserved.is_empty() => groups.to_vec(),
-        _ => {
-            let groups = groups.map(|all| picked(all, &taught));
-            validation_units(taught_examples, groups.into_iter().chain([originals.clone()]))
-        }
-    };
-    let task = Task {
-        examples: taught_examples,
-        groups: &units,
-        is_for_scanning: false,
-        series: 1,
+    let kinds = &Kinds::of_flags(examples.labels());
+    train_on_table(
+        Table { windows: examples.windows(), channels: 1, kinds, groups },
         options,
         monitor,
-    };
-    let mut training = fit(&task, &originals)?;
-    training.notes.extend(on_sigma);
+    )
+}
 
-    let Training { model, standings, held_out, flaw, notes, .. } = &mut training;
-    if let (Rule::PerWindow(rate), None) = (options.rule, options.sigma) {
-        let noise = examples.windows().select(&reserved);
-        let groups = groups.map(|all| picked(all, &reserved));
-        let copies =
-            calibration::promise(model, &noise, groups.as_deref(), rate, options.confidence);
-        // A flaw is the likelier cause of a refusal.
-        notes.extend(copies.map_err(|error| flaw.clone().map_or(error, Into::into))?);
-        notes.extend(notes_on_cost(&model.classes));
+/// Learns a model from labelled windows.
+///
+/// A model that is not worth saving is returned with its [flaw](Training::flaw).
+pub fn train_on_table(
+    table: Table<'_>,
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<Training, Error> {
+    let notes = table.check(options)?;
+    let groups = table.groups.filter(|groups| groups.iter().any(|&group| group != groups[0]));
+    let table = Table { groups, ..table };
+    let mut training = match table.kinds.labels.have_noise() {
+        true => learn_to_detect(table, options, monitor)?,
+        false => learn_to_tell_apart(table, options, monitor)?,
+    };
+    training.notes = [notes, options.unused(), training.notes].concat();
+    Ok(training)
+}
+
+fn learn_to_detect(
+    table: Table<'_>,
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<Training, Error> {
+    let all = Examples::new(table.windows.as_series(table.channels), table.kinds.flags())?;
+    let on_sigma = check_declared(&all.sample(false, TYPICAL_WINDOWS), options)?;
+    let originals = copies::originals(all.windows());
+    let Division { taught, reserved } = Division::new(&all, table.groups, &originals, options)?;
+    let examples = if taught.len() < originals.len() { &all.select(&taught)? } else { &all };
+    let (originals, kinds) = (picked(&originals, &taught), picked(&table.kinds.of_window, &taught));
+    let units = match table.groups {
+        Some(groups) if reserved.is_empty() => groups.to_vec(),
+        groups => {
+            let groups = groups.map(|all| picked(all, &taught));
+            validation_units(examples.labels(), groups.into_iter().chain([originals.clone()]))
+        }
+    };
+    let series = table.series();
+    let task = Task { examples, groups: &units, is_for_scanning: false, series, options, monitor };
+    let (mut winner, standings) = compete(&task, &kinds)?;
+    winner.held_out = winner.held_out.map(|all| copies::once_each(all, &originals));
+
+    let mut model = model_of(&winner, table, examples.windows(), &kinds, options);
+    set_threshold(&mut model, &winner, &task)?;
+    if let Some(odds) = model.odds.as_mut().and_then(|odds| odds.signal.as_mut()) {
+        // The noise that was set aside is as likely to come as the rest.
+        odds.intercept += (examples.count(false) as f64 / all.count(false) as f64).ln();
     }
+    let flaw = worth::flaw(&model, winner.held_out.as_ref(), examples)?;
+    winner.notes.extend(on_sigma);
+    if let (Rule::PerWindow(rate), None) = (options.rule, options.sigma) {
+        let noise = all.windows().select(&reserved);
+        let groups = table.groups.map(|all| picked(all, &reserved));
+        let copies =
+            calibration::promise(&mut model, &noise, groups.as_deref(), rate, options.confidence);
+        // A flaw is the likelier cause of a refusal.
+        winner.notes.extend(copies.map_err(|error| flaw.clone().map_or(error, Into::into))?);
+        winner.notes.extend(calibration::note_on_cost(&model));
+    }
+
+    let signal_windows = Some(examples.sample(true, Sensitivity::WINDOWS));
+    let mut training =
+        Training { standings, flaw, signal_windows, ..record(model, winner, &kinds) };
+    let Training { model, standings, held_out, .. } = &mut training;
     let chosen = standings.iter_mut().find(|standing| standing.method == model.method);
     if let (Some(chosen), [Scored { scores, labels, .. }]) = (chosen, &held_out[..]) {
         chosen.errors = Confusion::at(scores, labels, model.threshold());
@@ -80,146 +114,123 @@ pub fn train(
     Ok(training)
 }
 
-fn picked(all: &[usize], places: &[usize]) -> Vec<usize> {
+/// Without noise there is no threshold to learn, and nothing for the other methods to whiten.
+fn learn_to_tell_apart(
+    table: Table<'_>,
+    options: &Options,
+    monitor: &dyn Monitor,
+) -> Result<Training, Error> {
+    let (windows, kinds) = (table.windows.as_series(table.channels), &table.kinds.of_window);
+    // Folds balance two classes, so the kinds are parted where half of the windows lie.
+    let mut order: Vec<usize> = (0..kinds.len()).collect();
+    order.sort_by_key(|&window| kinds[window]);
+    let mut halves = vec![false; kinds.len()];
+    order[kinds.len() / 2..].iter().for_each(|&window| halves[window] = true);
+    let ways = table.groups.map(Vec::from).into_iter().chain([copies::originals(&windows)]);
+    let groups = validation_units(&halves, ways);
+    let folds = Folds::grouped(&halves, &groups, FOLDS, options.seed)?;
+
+    let lesson = Lesson {
+        windows: &windows,
+        channels: table.series(),
+        kinds,
+        groups: &groups,
+        folds: &folds,
+    };
+    let fitted = fit_pooled(lesson, false, options, monitor)?;
+    let winner = Winner::of_kinds(Method::Pooled, fitted, kinds)?;
+    let flaw = worth::chance_among_kinds(&winner.by_kind, kinds)?;
+    let model = model_of(&winner, table, &windows, kinds, options);
+    Ok(Training { flaw, ..record(model, winner, kinds) })
+}
+
+fn picked<T: Copy>(all: &[T], places: &[usize]) -> Vec<T> {
     places.iter().map(|&place| all[place]).collect()
 }
 
-/// The best candidate, with any threshold that needs no noise to be set aside.
-fn fit(task: &Task<'_>, originals: &[usize]) -> Result<Training, Error> {
-    let &Task { examples, options, monitor, .. } = task;
-    let (candidate, Fitted { detector, held_out, wigner, notes }, standings) = compete(task)?;
-    let held_out = held_out.map(|all| copies::once_each(all, originals));
-    let scored = held_out.as_ref().map(Scored::from);
+/// The winner's model, with thresholds of zero, given the windows that it was taught.
+fn model_of(
+    winner: &Winner,
+    table: Table<'_>,
+    windows: &Windows<'_>,
+    kinds: &[Option<usize>],
+    options: &Options,
+) -> Model {
+    let labels = &table.kinds.labels;
+    let sample = |is_signal: bool, most: usize| {
+        let own: Vec<usize> =
+            (0..kinds.len()).filter(|&own| kinds[own].is_some() == is_signal).collect();
+        windows.select(&evenly(own.len(), most).map(|place| own[place]).collect::<Vec<_>>())
+    };
+    let front_end = table.front_end(&sample(true, Sensitivity::WINDOWS), options);
+    let sliding = Sliding { hop: winner.hop, spacing: front_end.window, overhangs: false };
+    let named = |label: &String| Class { label: label.clone(), ..Class::unnamed(0.0) };
+    let seen = windows.rows().filter(|_| options.method != Method::Energy);
+    Model {
+        method: winner.method,
+        input: Input::default(),
+        front_end,
+        engine: Engine::Windows { sliding, detectors: winner.detectors.clone() },
+        classes: match labels.kind_count() {
+            1 => vec![Class::unnamed(0.0)],
+            _ => labels.positive.iter().map(named).collect(),
+        },
+        labels_of_tables: labels.clone(),
+        odds: winner.odds(),
+        promise: Promise::Likeliest,
+        level: Some(typical_level(&sample(!labels.have_noise(), TYPICAL_WINDOWS))),
+        background: None,
+        fingerprint: Fingerprint::new(seen.map(Fingerprint::of_window).collect(), 0.0),
+    }
+}
 
-    let (shape, signal_windows) = (examples.shape(), examples.sample(true, Sensitivity::WINDOWS));
+/// Sets any threshold that needs no noise to be set aside. One serves every kind.
+fn set_threshold(model: &mut Model, winner: &Winner, task: &Task<'_>) -> Result<(), Error> {
+    let &Task { options, monitor, .. } = task;
     let (threshold, promise) =
-        match (options.rule, options.sigma.zip(options.value_deviation(shape))) {
+        match (options.rule, options.sigma.zip(options.value_deviation(model.front_end.shape()))) {
             (Rule::PerWindow(rate), Some((sigma, deviation))) => (
-                gaussian_threshold(&detector, deviation, rate, options.seed, monitor)?,
+                gaussian_threshold(&winner.detectors[0], deviation, rate, options.seed, monitor)?,
                 Promise::Gaussian { rate, sigma },
             ),
-            _ => held_out.as_ref().map_or((0.0, Promise::Margin), least_error),
+            _ => winner.least_error(),
         };
-    let sliding =
-        Sliding { hop: candidate.hop(shape.length), spacing: shape.length, overhangs: false };
-    let signal_scores = scored.as_ref().and_then(Scored::signal_scores);
-    let model = Model {
-        method: candidate.method(),
-        input: Input::default(),
-        front_end: front_end(&signal_windows, options),
-        engine: Engine::Windows { sliding, detectors: vec![detector] },
-        classes: vec![Class { signal_scores, ..Class::unnamed(threshold) }],
-        promise,
-        level: Some(typical_level(&examples.sample(false, TYPICAL_WINDOWS))),
-        background: None,
-        fingerprint: fingerprint(examples, options),
-    };
-    Ok(Training {
-        flaw: worth::flaw(&model, held_out.as_ref(), examples)?,
-        model,
-        standings,
-        held_out: Vec::from_iter(scored),
+    model.classes.iter_mut().for_each(|class| class.threshold = threshold);
+    model.classes[0].signal_scores =
+        winner.held_out.as_ref().and_then(|own| Scored::from(own).signal_scores());
+    model.promise = promise;
+    // The threshold with the fewest errors is where the odds are even, however it was found.
+    if let Some(odds) = model.odds.as_mut().and_then(|odds| odds.signal.as_mut())
+        && (promise, options.rule) == (Promise::LeastError, Rule::LeastError)
+    {
+        odds.intercept -= odds.log_odds(threshold);
+    }
+    Ok(())
+}
+
+fn record(model: Model, winner: Winner, kinds: &[Option<usize>]) -> Training {
+    Training {
+        standings: Vec::new(),
+        held_out: Vec::from_iter(winner.held_out.as_ref().map(Scored::from)),
+        kind_counts: KindCounts::of(&model, &winner.by_kind, kinds),
         examples: Vec::new(),
         inferred: None,
-        wigner,
-        signal_windows: Some(signal_windows),
-        notes: [options.unused(), notes].concat(),
-    })
+        flaw: None,
+        wigner: winner.wigner,
+        signal_windows: None,
+        notes: winner.notes,
+        model,
+    }
 }
 
 /// The first way of grouping the examples that has each class in two groups, as validation needs.
 /// The last resort is a group for each.
-fn validation_units(
-    examples: &Examples<'_>,
-    mut ways: impl Iterator<Item = Vec<usize>>,
-) -> Vec<usize> {
-    let classes = [false, true].map(|label| examples.indices(label));
+fn validation_units(labels: &[bool], mut ways: impl Iterator<Item = Vec<usize>>) -> Vec<usize> {
     let can_split = |units: &Vec<usize>| {
-        classes.iter().all(|class| class.iter().any(|&window| units[window] != units[class[0]]))
-    };
-    ways.find(can_split).unwrap_or_else(|| (0..examples.labels().len()).collect())
-}
-
-/// The threshold with the fewest held-out errors, unless that is to give one answer to everything.
-fn least_error(held_out: &HeldOut) -> (f64, Promise) {
-    let threshold = held_out.threshold();
-    if worth::only_answer(held_out.scores(), threshold).is_none() {
-        return (threshold, Promise::LeastError);
-    }
-    let scored = Scored::from(held_out);
-    let [noise, signal] = [false, true].map(|label| median(scored.class(label)).unwrap_or(0.0));
-    (noise.midpoint(signal), Promise::Midway)
-}
-
-fn front_end(signal_windows: &Windows<'_>, options: &Options) -> FrontEnd {
-    let (shape, signal) = (signal_windows.shape(), signal_windows.rows().collect::<Vec<_>>());
-    FrontEnd {
-        gaps: GapRules::ALL.sparing(&signal, shape.field, shape.length as f64),
-        ..FrontEnd::plain(shape.field, 1, options.rate, shape.length)
-    }
-}
-
-fn fingerprint(taught: &Examples<'_>, options: &Options) -> Fingerprint {
-    let rows = taught.windows().rows().filter(|_| options.method != Method::Energy);
-    Fingerprint::new(rows.map(Fingerprint::of_window).collect(), 0.0)
-}
-
-fn check(
-    examples: &Examples<'_>,
-    groups: Option<&[usize]>,
-    options: &Options,
-) -> Result<(), Error> {
-    options.check()?;
-    options.check_shape(examples.shape())?;
-    let (noise, signal) = (examples.count(false), examples.count(true));
-    if matches!(options.rule, Rule::PerHour(_))
-        || options.window.or(options.cfar).is_some()
-        || options.band.is_some()
-    {
-        Err(Error::Unsuitable(
-            "--false-alarms-per-hour, --window, --band and --cfar are for recordings with \
-             --events, not for windows",
-        ))
-    } else if options.method == Method::Network {
-        Err(Error::Unsuitable("the network learns from recordings with --events, not from windows"))
-    } else if groups.is_some_and(|groups| groups.len() != noise + signal) {
-        Err(Error::Unsuitable("there must be one group for each window"))
-    } else if examples.shape().length > FrontEnd::MAX_WINDOW {
-        Err(Error::Setting {
-            option: "the window length",
-            value: examples.shape().length as f64,
-            rule: "at most 65536",
+        [false, true].into_iter().all(|class| {
+            let mut own = units.iter().zip(labels).filter(|(_, label)| **label == class);
+            own.next().is_some_and(|(first, _)| own.any(|(unit, _)| unit != first))
         })
-    } else if noise.min(signal) < 2 || noise + signal < LEAST_WINDOWS {
-        Err(Error::TooFewExamples { noise, signal })
-    } else {
-        Ok(())
-    }
-}
-
-/// Fits every candidate, and chooses one by the held-out loss of each window.
-fn compete(task: &Task<'_>) -> Result<(&'static dyn Candidate, Fitted, Vec<Standing>), Error> {
-    let candidates = candidates(task.options, task.examples.shape());
-    let fitted: Vec<_> = candidates.par_iter().map(|candidate| candidate.fit(task)).collect();
-    let mut fitted = fitted.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let standing = |(candidate, fitted): (&&dyn Candidate, &Fitted)| {
-        fitted.held_out.as_ref().map(|scores| Standing::of_windows(candidate.method(), scores))
     };
-    let standings =
-        candidates.iter().zip(&fitted).filter_map(standing).collect::<Result<_, _>>()?;
-    let losses: Vec<Vec<f64>> = fitted
-        .iter()
-        .map(|fitted| fitted.held_out.as_ref().map_or(Vec::new(), log_losses))
-        .collect();
-    let best = choose(&losses);
-    Ok((candidates[best], fitted.swap_remove(best), standings))
-}
-
-/// The log-loss of each window, in their order.
-fn log_losses(held_out: &HeldOut) -> Vec<f64> {
-    let loss = |(&score, &label): (&f64, &bool)| {
-        let odds = held_out.calibration().log_odds(score);
-        sigdet_numeric::log_sum_exp(&[0.0, if label { -odds } else { odds }])
-    };
-    held_out.scores().iter().zip(held_out.labels()).map(loss).collect()
+    ways.find(can_split).unwrap_or_else(|| (0..labels.len()).collect())
 }

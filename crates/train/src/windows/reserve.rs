@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use sigdet_core::{Examples, Random};
 use sigdet_pipeline::Method;
 
-use super::LEAST_WINDOWS;
+use super::table::LEAST_WINDOWS;
 use crate::promise::whole_groups;
 use crate::{Error, Options, Rule, Shortfall, Terms};
 

@@ -19,7 +19,7 @@ pub(super) fn flaw(
     held_out: Option<&HeldOut>,
     examples: &Examples<'_>,
 ) -> Result<Option<Flaw>, Error> {
-    let chance = held_out.map(chance).transpose()?.flatten();
+    let chance = held_out.map(|own| chance(own.scores(), own.labels())).transpose()?.flatten();
     // An exact rate may be far too low for any example to pass.
     if chance.is_some() || matches!(model.promise, Promise::Gaussian { .. }) {
         return Ok(chance);
@@ -32,10 +32,24 @@ pub(super) fn flaw(
     Ok(only_answer(scores, model.threshold()).map(|fires| Flaw::OneAnswer { fires }))
 }
 
-fn chance(held_out: &HeldOut) -> Result<Option<Flaw>, Error> {
-    let roc = Roc::new(held_out.scores(), held_out.labels())?;
-    let count = held_out.labels().len() as f64;
-    let signal = held_out.labels().iter().filter(|&&label| label).count() as f64;
+/// The flaw of the first kind, if no kind is told from the others. Each window has a score of each.
+pub(super) fn chance_among_kinds(
+    by_kind: &[f64],
+    kinds: &[Option<usize>],
+) -> Result<Option<Flaw>, Error> {
+    let count = by_kind.len() / kinds.len();
+    let of_kind = |kind: usize| {
+        let scores: Vec<f64> = by_kind[kind..].iter().step_by(count).copied().collect();
+        chance(&scores, &kinds.iter().map(|&own| own == Some(kind)).collect::<Vec<_>>())
+    };
+    let flaws: Option<Vec<Flaw>> = (0..count).map(of_kind).collect::<Result<_, _>>()?;
+    Ok(flaws.and_then(|flaws| flaws.into_iter().next()))
+}
+
+fn chance(scores: &[f64], labels: &[bool]) -> Result<Option<Flaw>, Error> {
+    let roc = Roc::new(scores, labels)?;
+    let count = labels.len() as f64;
+    let signal = labels.iter().filter(|&&label| label).count() as f64;
     // That of Mann and Whitney's statistic, for scores that say nothing.
     let standard_error = ((count + 1.0) / (12.0 * signal * (count - signal))).sqrt();
     let (auc, interval) = (roc.auc(), roc.auc_interval(Probability::USUAL_CONFIDENCE));

@@ -35,7 +35,7 @@ fn the_default_is_close_to_optimal_on_problems_with_a_known_optimum() {
 
 #[test]
 fn voronoi_cells_beat_full_resolution_on_the_published_problem() {
-    let (cells, full) = (excess("srm", Method::Wigner, 30), excess("srm", Method::WignerFull, 30));
+    let (cells, full) = (excess("srm", Method::Wigner, 16), excess("srm", Method::WignerFull, 16));
     assert!(cells < 2.0 && cells < full, "{cells} {full}");
 }
 

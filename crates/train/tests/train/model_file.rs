@@ -50,7 +50,9 @@ fn models_of_format_version_1_open_whole() {
         let saved_again = Model::from_json(&text).unwrap().to_json();
         let [old, new]: [serde_json::Value; 2] =
             [&text[..], saved_again.as_bytes()].map(|text| serde_json::from_slice(text).unwrap());
-        assert!(new["engine"]["windows"]["detectors"][0] == old["detector"], "{name}");
+        // The pooled detector migrates to another form, and its scores show that nothing is lost.
+        let is_kept = new["engine"]["windows"]["detectors"][0] == old["detector"];
+        assert_eq!(is_kept, old["detector"].get("pooled").is_none(), "{name}");
         assert!(
             new["classes"][0]["threshold"] == old["threshold"] && new["promise"] == old["promise"],
             "{name}"

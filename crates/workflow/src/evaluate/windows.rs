@@ -4,24 +4,28 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Map, Value, json};
-use sigdet_core::Windows;
+use sigdet_core::{Kinds, Windows};
 use sigdet_pipeline::{Model, Promise};
 use sigdet_stats::Confusion;
+use sigdet_train::KindCounts;
 
 use super::broken_promise;
 use crate::describe::object;
 use crate::error::About;
 use crate::estimate::Estimate;
+use crate::kind_table::KindTable;
 use crate::{Error, Facts, Listener, Reading};
 
 /// A table of windows with their scores.
 #[derive(Clone, Debug)]
 pub struct ScoredWindows {
-    /// The windows.
+    /// The windows, as the model's detectors take them.
     pub windows: Windows<'static>,
-    /// Their labels, if the table has any.
-    pub labels: Option<Vec<bool>>,
-    /// Their scores.
+    /// What they hold, if the table says.
+    pub kinds: Option<Kinds>,
+    /// The score of each kind, window after window.
+    pub by_kind: Vec<f64>,
+    /// The leading score of each window.
     pub scores: Vec<f64>,
     /// The time that scoring took.
     pub seconds: f64,
@@ -37,11 +41,14 @@ impl ScoredWindows {
         listener: &dyn Listener,
     ) -> Result<Self, Error> {
         let table = reading.windows(path, labels_required, Some(model), listener)?;
+        let shape = model.conform(&table.windows, table.channels).about(path)?.shape();
+        let windows = Windows::new(table.windows.into_values(), shape)?;
         let start = Instant::now();
-        let scores = model.score(&table.windows).about(path)?;
+        let by_kind = model.score_kinds(&windows).about(path)?;
+        let scores = model.leading_scores(&by_kind);
         let seconds = start.elapsed().as_secs_f64();
-        crate::notes::pass_on(model.note_on_windows(&table.windows).as_slice(), path, listener);
-        Ok(Self { windows: table.windows, labels: table.labels, scores, seconds })
+        crate::notes::pass_on(model.note_on_windows(&windows).as_slice(), path, listener);
+        Ok(Self { windows, kinds: table.kinds, by_kind, scores, seconds })
     }
 }
 
@@ -50,7 +57,8 @@ pub struct WindowEvaluation {
     pub(crate) scored: ScoredWindows,
     pub(crate) labels: Vec<bool>,
     confusion: Confusion,
-    estimates: [Estimate; 4],
+    estimates: Vec<Estimate>,
+    pub(crate) kind_table: Option<KindTable>,
 }
 
 impl WindowEvaluation {
@@ -62,28 +70,34 @@ impl WindowEvaluation {
         listener: &dyn Listener,
     ) -> Result<Self, Error> {
         let mut scored = ScoredWindows::read(model, path, true, reading, listener)?;
-        let labels = scored.labels.take().unwrap_or_default();
+        let kinds = scored.kinds.take().ok_or("there are no labels").about(path)?;
+        let labels = kinds.flags();
         let confusion = Confusion::at(&scored.scores, &labels, model.threshold());
-        let estimates @ [_, pfa, ..] =
+        let detection @ [_, pfa, ..] =
             Estimate::of_windows(&scored.scores, &labels, model.threshold());
         if let Promise::PerWindow { rate, .. } | Promise::Gaussian { rate, .. } = model.promise
             && pfa.exceeds(rate.get())
         {
             listener.note(Some(path), broken_promise(rate.get()));
         }
-        Ok(Self { scored, labels, confusion, estimates })
+        let counts = KindCounts::of(model, &scored.by_kind, &kinds.of_window);
+        let detection = model.labels_of_tables.have_noise().then_some(detection);
+        let estimates = Estimate::of_table(detection, counts.as_ref());
+        let kind_table = counts.map(|counts| KindTable::new(model, &counts));
+        Ok(Self { scored, labels, confusion, estimates, kind_table })
     }
 
     /// The results in words.
     pub fn facts(&self) -> Facts {
-        let counts = format!(
-            "{} noise, {} signal",
-            self.confusion.noise_count(),
-            self.confusion.signal_count()
-        );
+        let (noise, signal) = (self.confusion.noise_count(), self.confusion.signal_count());
+        let counts = match self.kind_table {
+            Some(_) => (noise + signal).to_string(),
+            None => format!("{noise} noise, {signal} signal"),
+        };
         [("windows".into(), counts)]
             .into_iter()
             .chain(self.estimates.iter().filter_map(Estimate::fact))
+            .chain(self.kind_table.iter().flat_map(KindTable::facts))
             .collect()
     }
 
@@ -94,6 +108,10 @@ impl WindowEvaluation {
             "signal_windows": self.confusion.signal_count(),
             "score_seconds": self.scored.seconds,
         });
-        self.estimates.iter().flat_map(Estimate::entries).chain(object(counts)).collect()
+        let estimates = self.estimates.iter().flat_map(Estimate::entries);
+        estimates
+            .chain(object(counts))
+            .chain(self.kind_table.iter().map(KindTable::entry))
+            .collect()
     }
 }

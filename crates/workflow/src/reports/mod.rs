@@ -8,6 +8,7 @@ mod gallery;
 use sigdet_pipeline::Model;
 use sigdet_report::Page;
 
+use crate::kind_table::KindTable;
 use crate::{Error, Trained, WindowEvaluation, held_out_facts, model_facts, standings_table};
 pub use events::{recording_evaluation, scan};
 pub use figures::{error_against_cells, reference};
@@ -25,23 +26,23 @@ pub fn training(
 ) -> Result<String, Error> {
     let model = &training.model;
     let mut page = with_model(noted("sigdet training", notes), model);
-    if !training.standings.is_empty() {
-        let (header, rows) = standings_table(training);
+    if !training.standings.is_empty() || training.kind_counts.is_some() {
         let what = if training.is_of_events() {
             "Each block of time was scanned by a detector trained on the others."
         } else {
             "Each window was scored by a detector trained on other windows."
         };
-        page = page
-            .heading("Validation")
-            .paragraph(format!(
-                "{what} The same scores chose the model, so test it on new data too."
-            ))
-            .table(header, rows)
-            .facts(held_out_facts(training));
+        page = page.heading("Validation").paragraph(format!(
+            "{what} The same scores chose the model, so test it on new data too."
+        ));
+        let (header, rows) = standings_table(training);
+        if !rows.is_empty() {
+            page = page.table(header, rows);
+        }
+        page = page.facts(held_out_facts(training));
     }
     for (held_out, class) in training.held_out.iter().zip(&model.classes) {
-        if model.classes.len() > 1 {
+        if training.held_out.len() > 1 {
             page = page.heading(format!("Scores of {}", class.label));
         }
         page = match training.is_of_events() {
@@ -51,9 +52,12 @@ pub fn training(
             }
         };
     }
+    if let Some(counts) = &training.kind_counts {
+        page = KindTable::new(model, counts).add_to(page);
+    }
     page = galleries.iter().fold(page, |page, gallery| gallery.add_to(page));
-    let is_one_series = model.front_end.channels == 1 && model.classes.len() == 1;
-    let Some(signal_windows) = training.signal_windows.as_ref().filter(|_| is_one_series) else {
+    let Some(signal_windows) = training.signal_windows.as_ref().filter(|_| is_one_series(model))
+    else {
         return Ok(page.to_html()?);
     };
     page = page.heading("Where it looks");
@@ -87,12 +91,21 @@ pub fn window_evaluation(
 ) -> Result<String, Error> {
     let (scored, labels) = (&evaluation.scored, &evaluation.labels);
     let mut page = noted("sigdet evaluation", notes).paragraph(name).facts(evaluation.facts());
-    page = figures::with_scores(page, &scored.scores, labels, model.threshold());
+    if model.labels_of_tables.have_noise() {
+        page = figures::with_scores(page, &scored.scores, labels, model.threshold());
+    }
+    if let Some(table) = &evaluation.kind_table {
+        page = table.add_to(page);
+    }
     let signal: Vec<usize> = (0..labels.len()).filter(|&window| labels[window]).collect();
-    if !signal.is_empty() {
+    if !signal.is_empty() && is_one_series(model) {
         page = figures::with_sensitivity(page, model, &scored.windows.select(&signal))?;
     }
     Ok(with_model(page, model).to_html()?)
+}
+
+fn is_one_series(model: &Model) -> bool {
+    model.front_end.channels == 1 && model.classes.len() == 1
 }
 
 /// A page that starts with the job's notes.

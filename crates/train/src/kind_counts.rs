@@ -1,0 +1,24 @@
+use sigdet_pipeline::Model;
+
+/// How many windows of each class were taken for each. Class zero is noise, and the kinds follow.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KindCounts(pub Vec<Vec<usize>>);
+
+impl KindCounts {
+    /// From the result of [`Model::score_kinds`] and the true kinds, if the model has several.
+    pub fn of(model: &Model, by_kind: &[f64], kinds: &[Option<usize>]) -> Option<Self> {
+        let classes = 1 + Some(model.classes.len()).filter(|&count| count > 1)?;
+        let class = |kind: Option<usize>| kind.map_or(0, |kind| kind + 1);
+        let mut counts = vec![vec![0; classes]; classes];
+        for (&truth, decided) in kinds.iter().zip(model.decide(by_kind)) {
+            counts[class(truth)][class(decided)] += 1;
+        }
+        Some(Self(counts))
+    }
+
+    /// The windows that were taken for what they are, and all the windows.
+    pub fn right_of_all(&self) -> [usize; 2] {
+        let right = self.0.iter().enumerate().map(|(class, row)| row[class]).sum();
+        [right, self.0.iter().flatten().sum()]
+    }
+}

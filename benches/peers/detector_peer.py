@@ -1,9 +1,9 @@
 """Measure Python detectors on a two-class set of windows.
 
-Usage: detector_peer.py DIR
+Usage: detector_peer.py DIR...
 
-DIR holds train.csv and test.csv, with the header ``label,s0,s1,...`` and one
-window per row (0 = background, 1 = event). One JSON line is printed per peer:
+Each DIR holds train.csv and test.csv, with the header ``label,s0,s1,...`` and one
+window per row (0 = background, 1 = event). One JSON line is printed per set and peer:
 
 auc          area under the test ROC curve
 error        test error rate at the decision threshold learned in training
@@ -157,28 +157,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("directory", type=Path, metavar="DIR")
+    parser.add_argument("directories", type=Path, nargs="+", metavar="DIR")
     parser.add_argument("--only", choices=[peer.__name__ for peer in PEERS])
     arguments = parser.parse_args()
-    directory: Path = arguments.directory
-    try:
-        x_train, y_train = read_windows(directory / "train.csv")
-        x_test, y_test = read_windows(directory / "test.csv")
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
-    mean, scale = x_train.mean(), x_train.std()
-    train = ((x_train - mean) / scale, y_train)
-    test = ((x_test - mean) / scale, y_test)
-    length = x_train.shape[1]
+    for place, directory in enumerate(arguments.directories):
+        try:
+            x_train, y_train = read_windows(directory / "train.csv")
+            x_test, y_test = read_windows(directory / "test.csv")
+        except (OSError, ValueError) as error:
+            parser.error(str(error))
+        mean, scale = x_train.mean(), x_train.std()
+        train = ((x_train - mean) / scale, y_train)
+        test = ((x_test - mean) / scale, y_test)
+        length = x_train.shape[1]
 
-    with threadpool_limits(1):
-        # MiniRocket compiles on first use; keep that out of the timings.
-        minirocket_ridge(length).fit(*train).decision_function(train[0])
-        for peer in PEERS:
-            if arguments.only not in (None, peer.__name__):
-                continue
-            row = {"set": directory.resolve().name, "peer": peer.__name__}
-            print(json.dumps(row | measure(peer(length), train, test)), flush=True)
+        with threadpool_limits(1):
+            # MiniRocket compiles on first use; keep that out of the timings.
+            if place == 0:
+                minirocket_ridge(length).fit(*train).decision_function(train[0])
+            for peer in PEERS:
+                if arguments.only not in (None, peer.__name__):
+                    continue
+                row = {"set": directory.resolve().name, "peer": peer.__name__}
+                print(json.dumps(row | measure(peer(length), train, test)), flush=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 use crate::programs::{Programs, arguments, line_with, number};
 
@@ -53,49 +54,59 @@ pub(crate) fn run(folder: &Path, rate: Option<f64>, programs: &Programs) -> Resu
     Ok(())
 }
 
-/// Prints each detector's results on one thread, and returns our and MiniRocket's `1 - AUC`.
+/// One detector's results on one split of a table, on one thread.
+pub(crate) struct Measured {
+    pub(crate) auc: f64,
+    pub(crate) error: f64,
+    pub(crate) fit_seconds: f64,
+    pub(crate) score_seconds: f64,
+}
+
+impl Measured {
+    pub(crate) fn of_peer(line: &Value) -> Result<Self> {
+        Ok(Self {
+            auc: number(line, "auc")?,
+            error: number(line, "error")?,
+            fit_seconds: number(line, "fit_s")?,
+            score_seconds: number(line, "score_s")?,
+        })
+    }
+}
+
+/// Our results, and the method that was chosen.
+pub(crate) fn measure(set: &Path, model: &Path, programs: &Programs) -> Result<(Measured, String)> {
+    let (train, test) = (set.join("train.csv"), set.join("test.csv"));
+    let trained = programs.sigdet(arguments!["train", train, "-o", model, "--threads", "1"])?;
+    let tested = programs.sigdet(arguments!["evaluate", model, test, "--threads", "1"])?;
+    let measured = Measured {
+        auc: number(&tested, "auc")?,
+        error: number(&tested, "error")?,
+        fit_seconds: number(&trained, "fit_seconds")?,
+        score_seconds: number(&tested, "score_seconds")?,
+    };
+    Ok((measured, trained["method"].as_str().unwrap_or_default().into()))
+}
+
+/// Prints each detector's results, and returns our and MiniRocket's `1 - AUC`.
 fn windows(set: &Path, model: &Path, programs: &Programs) -> Result<[f64; 2]> {
-    let trained = programs.sigdet(arguments![
-        "train",
-        set.join("train.csv"),
-        "-o",
-        model,
-        "--threads",
-        "1"
-    ])?;
-    let tested =
-        programs.sigdet(arguments!["evaluate", model, set.join("test.csv"), "--threads", "1"])?;
+    let (ours, method) = measure(set, model, programs)?;
     let peers = programs.script("peers/detector_peer.py", arguments![set])?;
 
     println!("  {:22} {:>7} {:>7} {:>9} {:>9}", "detector", "AUC", "error", "fit (s)", "score (s)");
-    let row = |name: &str, [auc, error, fit, score]: [f64; 4]| {
-        println!("  {name:22} {auc:7.4} {error:7.4} {fit:9.4} {score:9.4}")
+    let row = |name: &str, &Measured { auc, error, fit_seconds, score_seconds }: &Measured| {
+        println!("  {name:22} {auc:7.4} {error:7.4} {fit_seconds:9.4} {score_seconds:9.4}")
     };
     for peer in &peers {
-        row(
-            peer["peer"].as_str().unwrap_or_default(),
-            [
-                number(peer, "auc")?,
-                number(peer, "error")?,
-                number(peer, "fit_s")?,
-                number(peer, "score_s")?,
-            ],
-        );
+        row(peer["peer"].as_str().unwrap_or_default(), &Measured::of_peer(peer)?);
     }
-    let ours = [
-        number(&tested, "auc")?,
-        number(&tested, "error")?,
-        number(&trained, "fit_seconds")?,
-        number(&tested, "score_seconds")?,
-    ];
-    row(&format!("sigdet ({})", trained["method"].as_str().unwrap_or_default()), ours);
-    let rival = line_with(&peers, "peer", "minirocket_ridge")?;
+    row(&format!("sigdet ({method})"), &ours);
+    let rival = Measured::of_peer(line_with(&peers, "peer", "minirocket_ridge")?)?;
     println!(
         "  against MiniRocket: fits {:.1}x and scores {:.1}x as fast",
-        number(rival, "fit_s")? / ours[2],
-        number(rival, "score_s")? / ours[3]
+        rival.fit_seconds / ours.fit_seconds,
+        rival.score_seconds / ours.score_seconds
     );
-    Ok([1.0 - ours[0], 1.0 - number(rival, "auc")?])
+    Ok([1.0 - ours.auc, 1.0 - rival.auc])
 }
 
 /// Prints the F1 on each test recording: ours at our own threshold, and the peers' at their best.

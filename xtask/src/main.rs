@@ -9,6 +9,7 @@ mod programs;
 mod promises;
 mod race;
 mod reproduce;
+mod resampling;
 mod tasks;
 
 use std::path::{Path, PathBuf};
@@ -42,6 +43,9 @@ enum Task {
         /// The sample rate of NPY recordings
         #[arg(long, value_name = "HZ")]
         rate: Option<f64>,
+        /// Also deal the windows of each table anew this often, and compare with MiniRocket alone
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
+        resamples: Option<u64>,
         #[command(flatten)]
         tasks: tasks::Settings,
         #[command(flatten)]
@@ -71,7 +75,10 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Reproduce { paper, draws } => reproduce::run(paper, draws),
         Task::Race { contests, programs } => race::run(&contests, &Programs::prepare(programs)?),
-        Task::Accuracy { folder, rate, tasks, programs } => {
+        Task::Accuracy { folder, resamples: Some(count), programs, .. } => {
+            resampling::run(&folder, count, &Programs::prepare(programs)?)
+        }
+        Task::Accuracy { folder, rate, tasks, programs, .. } => {
             let programs = Programs::prepare(programs)?;
             match accuracy::subfolders_with(&folder, "task.json")? {
                 found if found.is_empty() => accuracy::run(&folder, rate, &programs),

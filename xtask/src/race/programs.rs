@@ -38,6 +38,8 @@ fn filter_model(rank: usize, taps: usize, samples: &[f64]) -> Result<Model> {
         front_end: FrontEnd { gaps: GapRules::ALL, removes_baseline: true, ..plain },
         engine: Engine::Windows { sliding, detectors: vec![Detector::Filters(bank)] },
         classes: vec![Class::unnamed(scores[99_990])],
+        labels_of_tables: Default::default(),
+        odds: None,
         promise: Promise::LeastError,
         level: Some(1.0),
     })

@@ -67,6 +67,8 @@ fn a_model_remembers_which_label_is_the_signal() {
     let desk = Desk::new();
     desk.write("train.ts", archive(&["1", "2"], 30, 0));
     desk.refuses("train train.ts -o model.json", 1, &["--positive"]);
+    desk.write("slip.ts", desk.read("train.ts").replacen(":2\n", ":22\n", 1));
+    desk.refuses("train slip.ts -o model.json", 1, &["only window 2 is labelled \"22\""]);
     desk.text("train train.ts -o model.json --positive 2");
     for labels in [["1", "2"], ["0", "1"]] {
         desk.write("test.ts", archive(&labels, 50, 1));

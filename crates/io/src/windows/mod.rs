@@ -11,7 +11,7 @@ use std::path::Path;
 use sigdet_core::{Kinds, Labels, Note, Shape, Windows};
 
 use crate::arrays::Variables;
-use crate::error::{Error, Result, fault, refuse};
+use crate::error::{Error, Result, fault, quoted, refuse};
 use crate::format::{self, Format};
 use crate::limits;
 use crate::matrix::Matrix;
@@ -106,6 +106,9 @@ impl Draft {
             Err(_) if !options.labels_required && positive.is_empty() => None,
             kinds => kinds?,
         };
+        if options.labels_required && positive.is_empty() && trained.is_none() {
+            kinds.iter().try_for_each(check_for_strays)?;
+        }
         if let Some(window) = groups.as_ref().and_then(Categories::first_missing)
             && options.labels_required
         {
@@ -119,6 +122,20 @@ impl Draft {
             notes,
         })
     }
+}
+
+/// Where the kinds were inferred, one of a single window is likelier a slip, or a row of totals.
+fn check_for_strays(Kinds { labels, of_window }: &Kinds) -> Result<()> {
+    for (kind, label) in labels.positive.iter().enumerate() {
+        let mut windows = (1..).zip(of_window).filter(|(_, own)| **own == Some(kind));
+        if let (Some((window, _)), None) = (windows.next(), windows.next()) {
+            refuse!(
+                "only window {window} is labelled {}; correct it, or name the kinds with --positive",
+                quoted(label)
+            );
+        }
+    }
+    Ok(())
 }
 
 fn check_length(length: usize) -> Result<()> {

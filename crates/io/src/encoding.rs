@@ -151,30 +151,27 @@ impl Job<'_> {
         let value_of = move |stored: &[u8; N]| (number(*stored) - zero) * gain;
         let (run, period) =
             if period == run * N { (usize::MAX, usize::MAX) } else { (run, period) };
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            move || {
-                if run == 1 {
-                    // A stride that is known here vectorises, and stereo is the usual one.
-                    let pairs =
-                        if period == 2 * N { bytes.as_chunks().0.as_chunks::<2>().0 } else { &[] };
-                    values.iter_mut().zip(pairs).for_each(|(to, from)| *to = value_of(&from[0]));
-                    let stored =
-                        bytes[pairs.len() * period..].chunks(period).map_while(<[u8]>::first_chunk);
-                    values
-                        .iter_mut()
-                        .skip(pairs.len())
-                        .zip(stored)
-                        .for_each(|(to, from)| *to = value_of(from));
-                    return;
+        sigdet_vector::with_simd!(|_simd| {
+            if run == 1 {
+                // A stride that is known here vectorises, and stereo is the usual one.
+                let pairs =
+                    if period == 2 * N { bytes.as_chunks().0.as_chunks::<2>().0 } else { &[] };
+                values.iter_mut().zip(pairs).for_each(|(to, from)| *to = value_of(&from[0]));
+                let stored =
+                    bytes[pairs.len() * period..].chunks(period).map_while(<[u8]>::first_chunk);
+                values
+                    .iter_mut()
+                    .skip(pairs.len())
+                    .zip(stored)
+                    .for_each(|(to, from)| *to = value_of(from));
+                return;
+            }
+            for (values, bytes) in values.chunks_mut(run).zip(bytes.chunks(period)) {
+                for (to, from) in values.iter_mut().zip(bytes.as_chunks().0) {
+                    *to = value_of(from);
                 }
-                for (values, bytes) in values.chunks_mut(run).zip(bytes.chunks(period)) {
-                    for (to, from) in values.iter_mut().zip(bytes.as_chunks().0) {
-                        *to = value_of(from);
-                    }
-                }
-            },
-        );
+            }
+        });
     }
 }
 

@@ -1,5 +1,5 @@
 use rayon::prelude::*;
-use sigdet_numeric::{Aligned, Real, with_simd};
+use sigdet_vector::{Aligned, Real, with_simd};
 
 use crate::Kernel;
 use crate::points::{PANEL, Points, Targets};

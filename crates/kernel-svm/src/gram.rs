@@ -1,5 +1,5 @@
 use sigdet_core::Windows;
-use sigdet_numeric::Aligned;
+use sigdet_vector::Aligned;
 
 use crate::points::{Embedding, PANEL, Targets};
 use crate::tiles::fill_rows;

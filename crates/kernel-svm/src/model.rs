@@ -1,6 +1,7 @@
 use rayon::prelude::*;
 use sigdet_core::{Scorer, Shape, Windows};
-use sigdet_numeric::{Real, dot};
+use sigdet_numeric::dot;
+use sigdet_vector::Real;
 
 use crate::points::{Centres, Embedding};
 use crate::tiles::add_expansion;

@@ -3,7 +3,8 @@
 use std::f64::consts::LOG2_E;
 
 use sigdet_core::Windows;
-use sigdet_numeric::{Aligned, Real, View};
+use sigdet_numeric::View;
+use sigdet_vector::{Aligned, Real};
 
 use crate::Kernel;
 

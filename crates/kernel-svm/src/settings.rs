@@ -1,5 +1,5 @@
 use sigdet_core::{Examples, Monitor};
-use sigdet_numeric::{Aligned, Real};
+use sigdet_vector::{Aligned, Real};
 
 use crate::error::positive;
 use crate::points::Embedding;

@@ -3,7 +3,7 @@
 //! Pairs are chosen as in Fan, Chen and Lin, "Working set selection using second order information
 //! for training support vector machines" (2005).
 
-use sigdet_numeric::{Aligned, Real, Simd, Vector};
+use sigdet_vector::{Aligned, Real, Simd, Vector};
 
 /// The curvature that stands in for one that is zero, or negative by rounding.
 const LEAST_CURVATURE: f64 = 1e-12;

@@ -4,7 +4,8 @@
 //! every variable with one block of kernel rows.
 
 use sigdet_core::Monitor;
-use sigdet_numeric::{Aligned, Real, evenly, with_simd};
+use sigdet_numeric::evenly;
+use sigdet_vector::{Aligned, Real, with_simd};
 
 use crate::cache::Rows;
 use crate::points::{PANEL, Points};

@@ -1,7 +1,7 @@
 //! The kernel between a group of centres and a panel of targets, without leaving the registers.
 
 use rayon::prelude::*;
-use sigdet_numeric::{Real, Simd, Vector, with_simd};
+use sigdet_vector::{Real, Simd, Vector, with_simd};
 
 use crate::Kernel;
 use crate::points::{Centres, GROUP, PANEL, Targets};

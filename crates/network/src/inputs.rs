@@ -1,6 +1,7 @@
 //! Brings frames to the scale that the layers take.
 
-use sigdet_numeric::{Simd, Vector, evenly, quantile, with_simd};
+use sigdet_numeric::{evenly, quantile};
+use sigdet_vector::{Simd, Vector, with_simd};
 
 use crate::frames::{Columns, Frames};
 

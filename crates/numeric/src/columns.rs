@@ -1,4 +1,4 @@
-use crate::with_simd;
+use sigdet_vector::with_simd;
 
 /// The columns of a short, wide table, each sorted. Values that are not finite are left out.
 pub struct SortedColumns {

@@ -1,6 +1,6 @@
 //! Small functions of slices.
 
-use crate::Real;
+use sigdet_vector::Real;
 
 /// Separate running results, which let the compiler vectorise.
 const LANES: usize = 8;

@@ -1,9 +1,8 @@
 use std::f64::consts::FRAC_PI_2;
 
 use rayon::prelude::*;
-use rustfft::FftPlanner;
-use rustfft::num_complex::Complex64;
 use sigdet_core::{Field, Scorer, Windows};
+use sigdet_fft::Complex64;
 use sigdet_numeric::{evenly, median};
 
 use crate::Error;
@@ -79,8 +78,7 @@ fn band_pass(windows: &Windows<'_>, band: usize, bands: usize) -> Vec<f64> {
     let mut samples: Vec<Complex64> = samples
         .map(|parts| Complex64::new(parts[0], parts.get(1).copied().unwrap_or(0.0)))
         .collect();
-    let mut planner = FftPlanner::new();
-    planner.plan_fft_forward(length).process(&mut samples);
+    sigdet_fft::forward(length).process(&mut samples);
     for (bin, value) in (0..length).cycle().zip(&mut samples) {
         let frequency = bin as f64 / length as f64;
         let place = if field == Field::Real {
@@ -90,7 +88,7 @@ fn band_pass(windows: &Windows<'_>, band: usize, bands: usize) -> Vec<f64> {
         };
         *value *= taper(place, band, bands) / length as f64;
     }
-    planner.plan_fft_inverse(length).process(&mut samples);
+    sigdet_fft::inverse(length).process(&mut samples);
     samples
         .iter()
         .flat_map(|sample| [sample.re, sample.im].into_iter().take(field.values_per_sample()))

@@ -5,7 +5,7 @@
 //! Each filter competes with its mirror image, which costs one more addition.
 
 use sigdet_core::Random;
-use sigdet_numeric::Simd;
+use sigdet_vector::Simd;
 
 use crate::lanes::{Lanes, Window};
 use crate::layout::{Layout, PAIRS, RIVALS, TAPS};
@@ -156,7 +156,7 @@ mod tests {
 
     #[test]
     fn the_pyramid_equals_filters_on_plain_averages() {
-        let (simd, length) = (sigdet_numeric::pulp::Scalar::new(), 77);
+        let (simd, length) = (sigdet_vector::Scalar::new(), 77);
         let layout = Layout::new(Shape::real(length), 1);
         let (values, taps) = (Random::new(1, 0).normals(length), draw(layout, 0));
         let lanes: Vec<_> = values.iter().map(|&value| Lanes::of(simd, value)).collect();

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use sigdet_core::{Scorer, Shape};
 use sigdet_kernel_svm::Gram;
 use sigdet_numeric::dot;
+use sigdet_vector::MOST_LANES;
 
-use crate::features::{Extractor, Features, MOST_LANES};
+use crate::features::{Extractor, Features};
 use crate::{Error, Expert, Layout, Level, View};
 
 /// Separate windows that one task scores.

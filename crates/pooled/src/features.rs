@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use sigdet_core::Field;
-use sigdet_numeric::{Simd, with_simd};
+use sigdet_vector::{MOST_LANES, Simd, with_simd};
 
 use crate::contests::{self, Contest};
 use crate::lanes::{Lanes, Window, asinh, mean, mean_square};
@@ -13,8 +13,6 @@ use crate::layout::{Layout, Level, Resolution, View};
 use crate::spectra::{self, Transform};
 use crate::waveform;
 
-/// The most lanes of any instruction set.
-pub(crate) const MOST_LANES: usize = 16;
 /// Samples beyond this multiple of the usual level would overflow single precision.
 const LOUDEST: f64 = 1e12;
 /// The variance, against the usual one, at which a window counts as silent.
@@ -77,7 +75,7 @@ pub(crate) struct Extractor {
 impl Extractor {
     pub(crate) fn new(layout: Layout, levels: &[Level], filters: &[i8], views: &[View]) -> Self {
         let with_transform = |resolution: Resolution| {
-            let transform = Transform::new(resolution.frame);
+            let transform = Transform::new(resolution.frame, &resolution.bins);
             (resolution, transform)
         };
         let resolutions = layout.resolutions().into_iter();

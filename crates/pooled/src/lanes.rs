@@ -1,7 +1,7 @@
 //! Arithmetic with a stretch of signal in each lane of a vector, so that every step is plain
 //! arithmetic on one sample at a time.
 
-use sigdet_numeric::{Simd, Vector};
+use sigdet_vector::{Simd, Vector};
 
 pub(crate) type Lanes<S> = Vector<S, f32>;
 

@@ -1,8 +1,9 @@
 //! Log energies of one spectrogram, pooled over the whole window and over each part of it.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
-use sigdet_numeric::Simd;
+use sigdet_fft::LaneFft;
+use sigdet_vector::{ComplexVector, Simd};
 
 use crate::lanes::{Lanes, Window, mean};
 use crate::layout::Resolution;
@@ -10,26 +11,24 @@ use crate::layout::Resolution;
 /// What is added to each energy before its logarithm, as a share of the window's variance.
 const FLOOR: f64 = 1e-3;
 
-/// A Hann window of unit energy, and the tables of a radix-2 FFT.
-#[derive(Clone)]
+/// A Hann window of unit energy, and its Fourier transform.
 pub(crate) struct Transform {
-    /// Each sample's weight, and its place in bit-reversed order.
-    inputs: Vec<(f64, usize)>,
-    roots: Vec<(f64, f64)>,
+    weights: Vec<f32>,
+    fft: LaneFft<f32>,
+    /// Where the transform leaves each bin that is wanted.
+    places: Vec<usize>,
 }
 
 impl Transform {
-    pub(crate) fn new(size: usize) -> Self {
+    pub(crate) fn new(size: usize, bins: &[usize]) -> Self {
         let gain = (3.0 * size as f64 / 8.0).sqrt().recip();
-        let input = |n: usize| {
-            (
-                gain * (PI * (n as f64 + 0.5) / size as f64).sin().powi(2),
-                n.reverse_bits() >> (usize::BITS - size.ilog2()),
-            )
-        };
-        let roots =
-            (0..size / 2).map(|turn| (-TAU * turn as f64 / size as f64).sin_cos()).collect();
-        Self { inputs: (0..size).map(input).collect(), roots }
+        let hann = |n: usize| (PI * (n as f64 + 0.5) / size as f64).sin().powi(2);
+        let fft = LaneFft::new(size);
+        Self {
+            weights: (0..size).map(|n| (gain * hann(n)) as f32).collect(),
+            places: bins.iter().map(|&bin| fft.place_of(bin)).collect(),
+            fft,
+        }
     }
 
     /// Transforms one frame. A real one loses its mean first, or that would leak into every bin.
@@ -38,33 +37,16 @@ impl Transform {
         &self,
         re: &[Lanes<S>],
         im: Option<&[Lanes<S>]>,
-        spectrum: &mut [[Lanes<S>; 2]],
+        spectrum: &mut [ComplexVector<S, f32>],
     ) {
         let zero = re[0].constant(0.0);
         let centre = if im.is_some() { zero } else { mean(re) };
-        for (n, &(weight, place)) in self.inputs.iter().enumerate() {
-            let weight = zero.constant(weight);
-            spectrum[place] =
-                [(re[n] - centre) * weight, if let Some(im) = im { im[n] * weight } else { zero }];
+        for (n, (slot, &weight)) in spectrum.iter_mut().zip(&self.weights).enumerate() {
+            let im = if let Some(im) = im { im[n] } else { zero };
+            let weight = Lanes::splat(zero.simd(), weight);
+            *slot = ComplexVector { re: re[n] - centre, im }.weighted(weight);
         }
-        for stage in 0..spectrum.len().ilog2() {
-            let (half, stride) = (1 << stage, self.roots.len() >> stage);
-            for run in spectrum.chunks_exact_mut(2 * half) {
-                let (evens, odds) = run.split_at_mut(half);
-                for (k, (even, odd)) in evens.iter_mut().zip(odds).enumerate() {
-                    let (sine, cosine) = (
-                        zero.constant(self.roots[k * stride].0),
-                        zero.constant(self.roots[k * stride].1),
-                    );
-                    let turned =
-                        [odd[0] * cosine - odd[1] * sine, odd[0].mul_add(sine, odd[1] * cosine)];
-                    (*even, *odd) = (
-                        [even[0] + turned[0], even[1] + turned[1]],
-                        [even[0] - turned[0], even[1] - turned[1]],
-                    );
-                }
-            }
-        }
+        self.fft.forward(zero.simd(), spectrum);
     }
 }
 
@@ -79,15 +61,14 @@ pub(crate) fn add<S: Simd>(
 ) {
     let (zero, bins) = (re[0].constant(0.0), resolution.bins.len());
     let frames = resolution.frames.of_window(windows.len() - 1).end;
-    let mut spectrum = vec![[zero; 2]; resolution.frame];
+    let mut spectrum = vec![ComplexVector::zero(zero.simd()); resolution.frame];
     let mut magnitudes = Vec::with_capacity(frames * bins);
     for frame in 0..frames {
         let samples =
             frame * resolution.frames.step..frame * resolution.frames.step + resolution.frame;
         transform.apply(&re[samples.clone()], im.get(samples), &mut spectrum);
-        for &bin in &resolution.bins {
-            let [re, im] = spectrum[bin];
-            magnitudes.push(re.mul_add(re, im * im).sqrt());
+        for &place in &transform.places {
+            magnitudes.push(spectrum[place].power().sqrt());
         }
     }
     for (index, window) in windows.iter_mut().enumerate() {
@@ -132,18 +113,21 @@ fn pool<S: Simd>(resolution: &Resolution, magnitudes: &[Lanes<S>], window: &mut 
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::TAU;
+
     use sigdet_core::Random;
 
     use super::*;
 
     #[test]
     fn the_transform_equals_the_direct_sum() {
-        let (simd, size) = (sigdet_numeric::pulp::Scalar::new(), 32);
+        let (simd, size) = (sigdet_vector::Scalar::new(), 32);
         let values = Random::new(0, 0).normals(2 * size);
         let lanes: Vec<_> = values.iter().map(|&value| Lanes::of(simd, value)).collect();
-        let mut spectrum = vec![[lanes[0]; 2]; size];
-        Transform::new(size).apply(&lanes[..size], Some(&lanes[size..]), &mut spectrum);
-        for (bin, [re, _]) in spectrum.into_iter().enumerate() {
+        let mut spectrum = vec![ComplexVector::zero(simd); size];
+        let transform = Transform::new(size, &Vec::from_iter(0..size));
+        transform.apply(&lanes[..size], Some(&lanes[size..]), &mut spectrum);
+        for (bin, re) in transform.places.iter().map(|&place| spectrum[place].re).enumerate() {
             let term = |n: usize| {
                 let (sine, cosine) = (TAU * (n * bin) as f64 / 32.0).sin_cos();
                 (1.0 - (TAU * (n as f64 + 0.5) / 32.0).cos())

@@ -1,7 +1,7 @@
 //! What spectra cannot see: the signs, skews and extremes of the waveform and of its differences at
 //! each scale, and its outline. For complex samples the waveform is their magnitude.
 
-use sigdet_numeric::Simd;
+use sigdet_vector::Simd;
 
 use crate::lanes::{Lanes, Window, asinh, mean, mean_square};
 use crate::layout::{Layout, STATISTICS};

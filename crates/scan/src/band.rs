@@ -2,9 +2,8 @@
 
 use std::f64::consts::PI;
 
-use rustfft::FftPlanner;
-use rustfft::num_complex::Complex64;
 use sigdet_core::Field;
+use sigdet_fft::Complex64;
 
 use crate::Error;
 
@@ -161,7 +160,7 @@ pub fn leaks(background: &[&[f64]], field: Field, frame: usize) -> bool {
 
 /// For each bin from the lowest frequency up, the mean log power and the variance of that mean.
 fn mean_log_spectrum(stretches: &[&[f64]], field: Field, frame: usize) -> Vec<(f64, f64)> {
-    let (fft, parts) = (FftPlanner::new().plan_fft_forward(frame), field.values_per_sample());
+    let (fft, parts) = (sigdet_fft::forward(frame), field.values_per_sample());
     let window: Vec<f64> =
         (0..frame).map(|n| (PI * (n as f64 + 0.5) / frame as f64).sin().powi(2)).collect();
     let mut sums = vec![(0.0, 0.0); frame];

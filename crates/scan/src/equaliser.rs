@@ -9,10 +9,11 @@ use std::ops::Range;
 use num_complex::Complex64;
 use rayon::prelude::*;
 use sigdet_core::{Field, ReadError, Source, whole_cells};
-use sigdet_numeric::{SortedColumns, median, quantile, smallest_step, sum, with_simd};
+use sigdet_numeric::{SortedColumns, median, quantile, smallest_step, sum};
+use sigdet_vector::with_simd;
 
-use crate::transform::Transform;
 use crate::{Colour, FrontEnd};
+use sigdet_fft::Transform;
 
 /// The bounds on the samples in a segment.
 const SEGMENT_SAMPLES: [usize; 2] = [64, 4096];
@@ -116,8 +117,8 @@ pub(crate) struct Equaliser {
     holds_offset: bool,
     /// The window, with a weight for each value.
     hann: Vec<f64>,
-    short: Transform,
-    long: Transform,
+    short: Transform<f64>,
+    long: Transform<f64>,
 }
 
 /// The background of one block.
@@ -247,13 +248,14 @@ impl Equaliser {
             source.sample_count().clamp(start + self.segment as u64, start + self.block as u64);
         source.read_mirrored(channel, start as i64..end as i64, &mut values)?;
         let (mut tapered, mut bins) = (vec![0.0; self.segment * parts], Vec::new());
+        let mut spare = Vec::new();
         let mut powers = Vec::with_capacity(2 * BLOCK_SEGMENTS * self.short.bins());
         for segment in values.windows(self.segment * parts).step_by(self.segment / 2 * parts) {
             let offset = if parts == 1 { sum(segment) / self.segment as f64 } else { 0.0 };
             for ((tapered, value), weight) in tapered.iter_mut().zip(segment).zip(&self.hann) {
                 *tapered = (value - offset) * weight;
             }
-            self.short.forward(&mut tapered, &mut bins);
+            self.short.forward(&mut tapered, &mut bins, &mut spare);
             powers.extend(bins.iter().map(|bin| bin.norm_sqr()));
         }
         // A Gaussian noise's power is exponential, and Hann's energy is 3/8.
@@ -319,7 +321,7 @@ impl Equaliser {
         let scale = 1.0 / (self.segment * FILTER_SEGMENTS * self.segment) as f64;
         let mut bins: Vec<Complex64> = gains.iter().map(|gain| (gain * scale).into()).collect();
         let mut taps = vec![0.0; self.segment * parts];
-        self.short.inverse(&mut bins, &mut taps);
+        self.short.inverse(&mut bins, &mut taps, &mut Vec::new());
         taps.rotate_right(half * parts);
         taps.iter_mut().zip(&self.hann).for_each(|(tap, weight)| *tap *= weight);
         let blocks_offset = self.adaptation == Adaptation::Colour || !self.passes[0];
@@ -330,7 +332,7 @@ impl Equaliser {
                 .for_each(|(tap, weight)| *tap -= leak * weight);
         }
         taps.resize(FILTER_SEGMENTS * self.segment * parts, 0.0);
-        self.long.forward(&mut taps, &mut bins);
+        self.long.forward(&mut taps, &mut bins, &mut Vec::new());
         bins
     }
 
@@ -371,9 +373,9 @@ impl Equaliser {
         let (mut output, mut piece, mut bins) = (Vec::new(), Vec::new(), Vec::new());
         for values in input.windows((advance + self.segment) * parts).step_by(advance * parts) {
             values.clone_into(&mut piece);
-            self.long.forward(&mut piece, &mut bins);
+            self.long.forward(&mut piece, &mut bins, &mut Vec::new());
             bins.iter_mut().zip(&response).for_each(|(bin, gain)| *bin *= gain);
-            self.long.inverse(&mut bins, &mut piece);
+            self.long.inverse(&mut bins, &mut piece, &mut Vec::new());
             output.extend_from_slice(&piece[self.segment * parts..]);
         }
         let mut spoiled = 0;

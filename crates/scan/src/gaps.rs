@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sigdet_core::Field;
-use sigdet_numeric::{Simd, Vector, with_simd};
+use sigdet_vector::{Simd, Vector, with_simd};
 
 /// The samples that are judged together, counted from the start of the recording.
 pub(crate) const CELL: usize = 16;

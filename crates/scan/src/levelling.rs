@@ -1,6 +1,7 @@
 //! Takes out what drifts slowly: the baseline and, for CFAR, the noise level.
 
-use sigdet_numeric::{dot, median, with_simd};
+use sigdet_numeric::{dot, median};
+use sigdet_vector::with_simd;
 
 /// The cells on each side whose median is the local value. A median ignores events among them.
 const NEIGHBOURS: usize = 4;

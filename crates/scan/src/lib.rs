@@ -22,7 +22,6 @@ mod resample;
 mod scanner;
 mod spans;
 mod stream;
-mod transform;
 mod view;
 mod windows;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sigdet_core::{Field, ReadError, Source, whole_cells};
-use sigdet_numeric::with_simd;
+use sigdet_vector::with_simd;
 
 use crate::band::FLAT;
 use crate::equaliser::Equaliser;

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
 use sigdet_core::Field;
-use sigdet_numeric::{Simd, Vector};
+use sigdet_vector::{Simd, Vector};
 
 /// The filter's reach on each side, in samples of the lower rate. With the Kaiser window below, it
 /// is flat to 85% of that rate's band, and 70 dB down from 115%.

@@ -2,12 +2,10 @@
 //!
 //! Where a column stands for very many samples, it shows only those at its middle.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
 use sigdet_core::{Field, ReadError, Source};
-
-use crate::transform::Transform;
+use sigdet_tfr::{FrameScratch, FrameTransform, Window};
 
 /// The samples of a column that are looked at, unless one spectrum needs more.
 const LOOKED_AT: usize = 2048;
@@ -64,7 +62,8 @@ impl View<'_> {
     ) -> Result<Vec<f64>, ReadError> {
         let edge = |row: usize| low + (high - low) * row as f64 / rows as f64;
         let mut meter = Meter::new(self.source.field(), window, (0..=rows).map(edge).collect());
-        let (channels, parts) = (self.source.channel_count(), meter.field.values_per_sample());
+        let (channels, parts) =
+            (self.source.channel_count(), self.source.field().values_per_sample());
         let (mut powers, mut own) = (vec![0.0; self.columns * rows], vec![0.0; rows]);
         for channel in 0..channels.min(MOST_CHANNELS) {
             self.visit(channel, window, |column, values| {
@@ -114,41 +113,29 @@ impl View<'_> {
 
 /// Measures the power in each of some bands.
 struct Meter {
-    field: Field,
-    transform: Transform,
-    taper: Vec<f64>,
+    transform: FrameTransform<f64>,
+    scratch: FrameScratch<f64>,
     /// In cycles a sample.
     edges: Vec<f64>,
-    /// Twice the window, so that a spectrum is smooth where it has fewer bins than there are bands.
-    padded: Vec<f64>,
-    bins: Vec<num_complex::Complex64>,
 }
 
 impl Meter {
     fn new(field: Field, window: usize, edges: Vec<f64>) -> Self {
-        let hann = |place: usize| 1.0 - (TAU * (place as f64 + 0.5) / window as f64).cos();
-        let (transform, taper) =
-            (Transform::new(field, 2 * window), (0..window).map(hann).collect());
-        let padded = vec![0.0; 2 * window * field.values_per_sample()];
-        Self { field, transform, taper, edges, padded, bins: Vec::new() }
+        // Twice the window makes a spectrum smooth where it has fewer bins than there are bands.
+        let transform = FrameTransform::new(field, &Window::Hann.at_midpoints(window), 2 * window);
+        // An offset would leak into the lowest bands.
+        let transform = if field == Field::Real { transform.without_mean() } else { transform };
+        Self { transform, scratch: FrameScratch::default(), edges }
     }
 
     /// Raises each band's power to that of a frame. Missing samples leave them as they are.
     fn raise(&mut self, frame: &[f64], powers: &mut [f64]) {
-        let parts = self.field.values_per_sample();
-        // An offset would leak into the lowest bands.
-        let offset = if parts == 1 { sigdet_numeric::sum(frame) / frame.len() as f64 } else { 0.0 };
-        self.padded.fill(0.0);
-        let pairs = self.padded.chunks_exact_mut(parts).zip(frame.chunks_exact(parts));
-        for ((tapered, sample), weight) in pairs.zip(&self.taper) {
-            tapered.iter_mut().zip(sample).for_each(|(to, from)| *to = weight * (from - offset));
-        }
-        self.transform.forward(&mut self.padded, &mut self.bins);
-        let size = 2 * self.taper.len();
+        let spectrum = self.transform.spectrum(frame, &mut self.scratch);
+        let size = self.transform.size();
         for (power, edges) in powers.iter_mut().zip(self.edges.array_windows::<2>()) {
             let [first, end] = edges.map(|edge| (edge * size as f64).round() as isize);
             let bins = (first..end.max(first + 1)).map(|bin| bin as usize % size);
-            let own = bins.filter_map(|bin| self.bins.get(bin)).map(|bin| bin.norm_sqr());
+            let own = bins.filter_map(|bin| spectrum.get(bin)).map(|bin| bin.norm_sqr());
             *power = own.filter(|own| own.is_finite()).fold(*power, f64::max);
         }
     }
@@ -156,6 +143,8 @@ impl Meter {
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::TAU;
+
     use sigdet_core::Samples;
 
     use super::*;

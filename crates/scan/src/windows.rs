@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use sigdet_core::{Event, ReadError, Scorer, Source, Span};
-use sigdet_numeric::{root_mean_square, with_simd};
+use sigdet_numeric::root_mean_square;
+use sigdet_vector::with_simd;
 
 use crate::peaks::peaks;
 use crate::scanner::Finder;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use rustfft::num_complex::Complex32;
-use rustfft::{Fft, FftPlanner};
 use sigdet_core::{Field, Shape};
-use sigdet_numeric::{dot, with_simd};
+use sigdet_fft::Complex32;
+use sigdet_fft::Fft;
+use sigdet_numeric::dot;
+use sigdet_vector::with_simd;
 
 use crate::{Complex64, Filter};
 
@@ -35,8 +36,7 @@ impl OverlapSave {
     pub(crate) fn new(shape: Shape, filters: &[Filter], offset: f64) -> Self {
         // Longer blocks waste less on their overlap, while they fit in the cache.
         let size = (8 * shape.length).clamp(512, 4096).max(4 * shape.length).next_power_of_two();
-        let mut planner = FftPlanner::new();
-        let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
+        let (forward, inverse) = (sigdet_fft::forward(size), sigdet_fft::inverse(size));
         let respond = |filter: &Filter| {
             let values: &[f64] = bytemuck::cast_slice(&filter.taps);
             let gain = Some(dot(values, values).sqrt()).filter(|&gain| gain > 0.0).unwrap_or(1.0);

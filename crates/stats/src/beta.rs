@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use statrs::function::gamma::ln_gamma;
 
-use crate::elementary::polynomial;
 use crate::tails::Tails;
+use sigdet_vector::scalar::polynomial;
 
 /// The distribution function of Beta(a, b) at `x`: the regularised incomplete beta function.
 /// NaN unless both shapes are positive and finite.

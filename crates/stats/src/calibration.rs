@@ -1,5 +1,5 @@
-use crate::elementary::{ln, map_vectorised};
 use crate::logistic;
+use sigdet_vector::scalar::{self, ln};
 
 /// Bounds a standardised score, so that its square and all log odds are finite.
 const LARGEST: f64 = 1e100;
@@ -105,7 +105,7 @@ impl Calibration {
             *x = (self.slope * *x + self.intercept) * if label { -1.0 } else { 1.0 };
         }
         let mut losses = vec![0.0; scores.len()];
-        map_vectorised(
+        scalar::map(
             &against,
             &mut losses,
             #[inline(always)]
@@ -139,7 +139,7 @@ impl Calibration {
 
     fn features(&self, scores: &[f64]) -> Vec<f64> {
         let (this, mut features) = (*self, vec![0.0; scores.len()]);
-        map_vectorised(
+        scalar::map(
             scores,
             &mut features,
             #[inline(always)]

@@ -6,7 +6,6 @@ mod calibration;
 mod check;
 mod chi_square;
 mod confusion;
-mod elementary;
 mod error;
 mod folds;
 mod likelihood_ratio;

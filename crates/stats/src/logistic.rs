@@ -1,7 +1,7 @@
 //! Logistic regression on one feature, with a slope that is never negative.
 
 use crate::check;
-use crate::elementary::{exp_negative, ln, map_vectorised};
+use sigdet_vector::scalar::{self, exp, ln};
 
 /// The log odds `slope * feature + intercept`, and their total loss on the smoothed targets.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ pub(crate) fn fit(features: &[f64], labels: &[bool]) -> Line {
 /// The probability that these log odds give to signal, and the log-loss if it is noise.
 #[inline(always)]
 pub(crate) fn probability_and_loss(log_odds: f64) -> (f64, f64) {
-    let lesser_odds = exp_negative(log_odds.abs());
+    let lesser_odds = exp(-log_odds.abs());
     let (share, excess) = if log_odds > 0.0 { (1.0, log_odds) } else { (lesser_odds, 0.0) };
     (share / (1.0 + lesser_odds), excess + ln(1.0 + lesser_odds))
 }
@@ -67,7 +67,7 @@ impl Expansion {
         let (mut loss, mut gradient, mut curvature) = (0.0, [0.0; 2], [0.0; 3]);
         let mut predictions = [(0.0, 0.0); BLOCK];
         for (features, labels) in features.chunks(BLOCK).zip(labels.chunks(BLOCK)) {
-            map_vectorised(
+            scalar::map(
                 features,
                 &mut predictions,
                 #[inline(always)]

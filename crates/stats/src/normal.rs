@@ -7,12 +7,12 @@ mod fits;
 
 use rayon::prelude::*;
 
-use crate::elementary::{exp_negative, ln, map_vectorised};
+use sigdet_vector::scalar::{self, exp, ln};
 
 /// `Q(x)`: the probability that a standard normal variable exceeds `x`, to 1e-12 relative.
 #[inline(always)]
 pub fn q(x: f64) -> f64 {
-    let tail = exp_negative(0.5 * x * x) * fits::scaled_tail(x.abs());
+    let tail = exp(-0.5 * x * x) * fits::scaled_tail(x.abs());
     if x < 0.0 { 1.0 - tail } else { tail }
 }
 
@@ -20,7 +20,7 @@ pub fn q(x: f64) -> f64 {
 #[inline(always)]
 pub fn log_q(x: f64) -> f64 {
     let (exponent, scaled) = (0.5 * x * x, fits::scaled_tail(x.abs()));
-    let tail = exp_negative(exponent) * scaled;
+    let tail = exp(-exponent) * scaled;
     let body = 1.0 - tail;
     let logarithm = ln(if x < 0.0 { body } else { scaled });
     // On the left, restore what rounding took from `1 - tail`.
@@ -45,7 +45,7 @@ macro_rules! slice_form {
         pub fn $name(inputs: &[f64], outputs: &mut [f64]) {
             const BLOCK: usize = 1 << 14;
             inputs.par_chunks(BLOCK).zip(outputs.par_chunks_mut(BLOCK)).for_each(|(from, to)| {
-                map_vectorised(
+                scalar::map(
                     from,
                     to,
                     #[inline(always)]

@@ -1,12 +1,14 @@
 //! The two complex-valued relatives of the Wigner distribution.
 
 use rayon::prelude::*;
-use rustfft::FftPlanner;
 
-use crate::error::{checked_size, count_signals};
+use crate::error::{checked_size, count_signals, require_size};
 use crate::{Complex64, Error, Grid};
 
 /// The cross-Wigner distribution `Σ_m x[t+m] conj(y[t-m]) exp(-2πi k m / bins)`, time after time.
+///
+/// # Errors
+/// If the signals are empty, unequal in length or not finite, or the result is too large.
 pub fn cross_wigner(x: &[Complex64], y: &[Complex64], grid: Grid) -> Result<Vec<Complex64>, Error> {
     let times = grid.count_times(x.len())?;
     check_pair(x, y)?;
@@ -26,6 +28,9 @@ pub fn cross_wigner(x: &[Complex64], y: &[Complex64], grid: Grid) -> Result<Vec<
 ///
 /// There is a row for each delay `τ` from `1 - N` to `N - 1`. Its `N` Doppler shifts `ν` start at
 /// `-(N / 2)`, rounded towards zero.
+///
+/// # Errors
+/// If the signals are empty, unequal in length or not finite, or the result is too large.
 pub fn ambiguity(x: &[Complex64], y: &[Complex64]) -> Result<Vec<Complex64>, Error> {
     let length = x.len();
     Grid::full(length).count_times(length)?;
@@ -43,13 +48,7 @@ pub fn ambiguity(x: &[Complex64], y: &[Complex64]) -> Result<Vec<Complex64>, Err
 }
 
 fn check_pair(x: &[Complex64], y: &[Complex64]) -> Result<(), Error> {
-    if x.len() != y.len() {
-        return Err(Error::WrongSize {
-            what: "the second signal",
-            expected: x.len(),
-            found: y.len(),
-        });
-    }
+    require_size("the second signal", x.len(), y.len())?;
     count_signals(&[x, y].concat(), x.len()).map(drop)
 }
 
@@ -61,7 +60,7 @@ fn transformed_rows(
     let bytes = checked_size(&[rows, size, 2])? * size_of::<f64>();
     let mut values =
         bytemuck::try_zeroed_vec(rows * size).map_err(|()| Error::OutOfMemory { bytes })?;
-    let fft = FftPlanner::new().plan_fft_forward(size);
+    let fft = sigdet_fft::forward(size);
     let scratch = || vec![Complex64::ZERO; fft.get_inplace_scratch_len()];
     values.par_chunks_exact_mut(size).enumerate().for_each_init(
         scratch,

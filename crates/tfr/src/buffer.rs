@@ -1,22 +1,26 @@
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
 
-use crate::Error;
+use bytemuck::Pod;
+
+use crate::error::Error;
 
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
 
-/// The values of distributions: a slice of `f64` in memory that is quick to fill.
+/// The values of a result: a slice in memory that is quick to fill.
 ///
 /// With ordinary pages, the first writes to a fresh result take longer than computing it.
 #[derive(Debug)]
-pub struct Buffer {
+pub struct Buffer<T = f64> {
     storage: Vec<f64>,
     used: Range<usize>,
+    values: PhantomData<T>,
 }
 
-impl Buffer {
+impl<T: Pod> Buffer<T> {
     pub(crate) fn zeros(count: usize) -> Result<Self, Error> {
-        let bytes = count * size_of::<f64>();
+        let bytes = count * size_of::<T>();
         let alignment = if bytes >= HUGE_PAGE { HUGE_PAGE } else { CACHE_LINE };
         let whole_pages = bytes.next_multiple_of(alignment) / size_of::<f64>();
         let mut storage = bytemuck::try_zeroed_vec(whole_pages + alignment / size_of::<f64>())
@@ -26,7 +30,7 @@ impl Buffer {
         if alignment == HUGE_PAGE {
             ask_for_huge_pages(&mut storage[start..start + whole_pages]);
         }
-        Ok(Self { storage, used: start..start + count })
+        Ok(Self { storage, used: start..start + bytes / size_of::<f64>(), values: PhantomData })
     }
 }
 
@@ -41,16 +45,16 @@ fn ask_for_huge_pages(pages: &mut [f64]) {
 #[cfg(not(target_os = "linux"))]
 fn ask_for_huge_pages(_: &mut [f64]) {}
 
-impl Deref for Buffer {
-    type Target = [f64];
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
 
-    fn deref(&self) -> &[f64] {
-        &self.storage[self.used.clone()]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.storage[self.used.clone()])
     }
 }
 
-impl DerefMut for Buffer {
-    fn deref_mut(&mut self) -> &mut [f64] {
-        &mut self.storage[self.used.clone()]
+impl<T: Pod> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.storage[self.used.clone()])
     }
 }

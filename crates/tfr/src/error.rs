@@ -1,6 +1,9 @@
-use crate::block::vectorised;
-use crate::{Kernel, MAX_VALUES};
+use sigdet_vector::with_simd;
 
+use crate::Kernel;
+
+/// The most values that one call returns.
+pub const MAX_VALUES: usize = 1 << 31;
 /// The bound on a sample's size, which keeps sums of products finite.
 const LARGEST_SAMPLE: f64 = 1e120;
 
@@ -16,6 +19,22 @@ pub enum Error {
     CustomKernel,
     #[error("unknown distribution '{0}'; choose from {names}", names = Kernel::NAMES.join(", "))]
     UnknownKernel(String),
+    #[error("the window's weights must be finite")]
+    Weights,
+    #[error("the transform's values must be finite, and below {LARGEST_SAMPLE:e}")]
+    Spectra,
+    #[error("a transform of size {size} cannot be inverted, as its window has {window} samples")]
+    Wrapped { size: usize, window: usize },
+    #[error("no frame sees sample {sample}, so it cannot be recovered; use a shorter hop")]
+    Uncovered { sample: usize },
+    #[error("only pwvd and spwvd, and the spectrogram of a short-time transform, are reassigned")]
+    NotReassignable,
+    #[error("the image's {values} values must be finite, and make whole rows of {bins}")]
+    Image { values: usize, bins: usize },
+    #[error("the penalty is {0}; it must be positive and finite")]
+    Penalty(f64),
+    #[error("{count} ridges do not fit in {bins} bins")]
+    TooManyRidges { count: usize, bins: usize },
     #[error("{samples} samples do not divide into signals of {length}")]
     Ragged { samples: usize, length: usize },
     #[error("signal {signal}, sample {sample} is not finite, or is above {LARGEST_SAMPLE:e}")]
@@ -34,6 +53,15 @@ pub enum Error {
     OutOfMemory { bytes: usize },
 }
 
+/// Refuses the first of some named sizes that is zero.
+pub(crate) fn require_nonzero(sizes: &[(&'static str, usize)]) -> Result<(), Error> {
+    sizes.iter().find(|(_, size)| *size == 0).map_or(Ok(()), |(name, _)| Err(Error::Zero(name)))
+}
+
+pub(crate) fn require_size(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::WrongSize { what, expected, found }) }
+}
+
 /// The product of the sizes, if it is within the limit.
 pub(crate) fn checked_size(sizes: &[usize]) -> Result<usize, Error> {
     let values: f64 = sizes.iter().map(|&size| size as f64).product();
@@ -50,7 +78,7 @@ pub(crate) fn count_signals<T: bytemuck::Pod>(
     }
     let values: &[f64] = bytemuck::cast_slice(samples);
     let usable = |value: &f64| value.abs() < LARGEST_SAMPLE;
-    if vectorised!(|_simd| values.iter().fold(true, |all, value| all & usable(value))) {
+    if with_simd!(|_simd| values.iter().fold(true, |all, value| all & usable(value))) {
         return Ok(samples.len() / length);
     }
     let place = values.iter().take_while(|value| usable(value)).count() * 8 / size_of::<T>();

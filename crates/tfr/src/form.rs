@@ -1,23 +1,19 @@
 use rayon::prelude::*;
-use rustfft::FftPlanner;
 
-use crate::error::checked_size;
+use crate::error::{checked_size, require_size};
 use crate::plan::Method;
 use crate::{Complex64, Error, Kernel, Plan};
 
 impl Plan {
     /// The Hermitian matrix `A`, row after row, for which `xᴴ A x` is the inner product of
     /// `reference` with the distribution of `x`, for every complex signal `x`.
+    ///
+    /// # Errors
+    /// If the reference has another size than a distribution, or the matrix is too large.
     pub fn quadratic_form(&self, reference: &[f64]) -> Result<Vec<Complex64>, Error> {
-        let ((times, bins), length) = (self.shape(), self.length);
-        if reference.len() != times * bins {
-            return Err(Error::WrongSize {
-                what: "the reference",
-                expected: times * bins,
-                found: reference.len(),
-            });
-        }
-        let stride = self.kernel.lag_stride();
+        let ((times, bins), length) = (self.shape(), self.weights.length);
+        require_size("the reference", times * bins, reference.len())?;
+        let stride = self.weights.kernel.lag_stride();
         let period = 2 * bins / stride;
         checked_size(&[length, length.max(period), 2])?;
 
@@ -26,9 +22,9 @@ impl Plan {
         for (row, weights) in by_lag.chunks_exact_mut(period).zip(reference.chunks_exact(bins)) {
             row.iter_mut().zip(weights).for_each(|(slot, &weight)| slot.re = weight);
         }
-        FftPlanner::new().plan_fft_forward(period).process(&mut by_lag);
+        sigdet_fft::forward(period).process(&mut by_lag);
 
-        let diagonals: Vec<Vec<Complex64>> = (0..self.lag_weights.len())
+        let diagonals: Vec<Vec<Complex64>> = (0..self.weights.of_lags.len())
             .into_par_iter()
             .map(|lag| self.diagonal(lag, by_lag[lag % period..].iter().step_by(period)))
             .collect();
@@ -49,18 +45,21 @@ impl Plan {
         lag: usize,
         by_time: impl Iterator<Item = &'a Complex64>,
     ) -> Vec<Complex64> {
-        let mut diagonal = vec![Complex64::ZERO; self.length - self.kernel.lag_stride() * lag];
-        let time_weights = self.kernel.time_weights(lag, self.length);
-        for (time, weight) in self.times_from(0).zip(by_time) {
-            let weight = weight * self.lag_weights[lag];
+        let mut diagonal =
+            vec![Complex64::ZERO; self.weights.length - self.weights.kernel.lag_stride() * lag];
+        let time_weights = self.weights.of_times(lag);
+        for (time, weight) in self.sample_times().zip(by_time) {
+            let weight = weight * self.weights.of_lags[lag];
             let mut add = |early: Option<usize>, share: f64| {
                 if let Some(entry) = early.and_then(|early| diagonal.get_mut(early)) {
                     *entry += weight * share;
                 }
             };
-            match (&self.method, &self.kernel) {
-                (Method::Frames(frames), _) => {
-                    let (start, window) = frames.frame(time);
+            match (&self.method, &self.weights.kernel) {
+                (Method::Frames(stft), _) => {
+                    let reach = stft.window().len() / 2;
+                    let start = time.saturating_sub(reach);
+                    let window = &stft.window()[reach.saturating_sub(time)..];
                     for (offset, (early, late)) in
                         window.iter().zip(window.iter().skip(lag)).enumerate()
                     {

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustfft::{Fft, FftPlanner};
+use sigdet_fft::Fft;
 
-use crate::error::count_signals;
+use crate::error::{count_signals, require_nonzero};
 use crate::{Complex64, Error};
 
 /// Samples that are worth a task of their own.
@@ -19,23 +19,26 @@ pub struct HalfBand {
 
 impl HalfBand {
     /// The analytic signal of `length` real samples, whose real part is the input.
+    ///
+    /// # Errors
+    /// If the length is zero.
     pub fn real(length: usize) -> Result<Self, Error> {
         Self::new(length, false)
     }
 
     /// Oversamples `length` complex samples by two and shifts them up, so that the bins of a
     /// distribution run from minus to plus half the original rate.
+    ///
+    /// # Errors
+    /// If the length is zero.
     pub fn complex(length: usize) -> Result<Self, Error> {
         Self::new(length, true)
     }
 
     fn new(length: usize, complex_input: bool) -> Result<Self, Error> {
-        if length == 0 {
-            return Err(Error::Zero("the length"));
-        }
-        let mut planner = FftPlanner::new();
-        let inverse = planner.plan_fft_inverse(if complex_input { 2 * length } else { length });
-        Ok(Self { complex_input, forward: planner.plan_fft_forward(length), inverse })
+        require_nonzero(&[("the length", length)])?;
+        let inverse = sigdet_fft::inverse(if complex_input { 2 * length } else { length });
+        Ok(Self { complex_input, forward: sigdet_fft::forward(length), inverse })
     }
 
     /// The samples in each result.
@@ -44,6 +47,9 @@ impl HalfBand {
     }
 
     /// Maps signals that are stored one after another. A complex sample is two values.
+    ///
+    /// # Errors
+    /// If the values are not finite, or not whole signals.
     pub fn apply(&self, values: &[f64]) -> Result<Vec<Complex64>, Error> {
         // Either way, a result has as many samples as its input has values.
         let width = self.output_length();

@@ -1,6 +1,4 @@
-use std::f64::consts::PI;
-
-use crate::Error;
+use crate::error::Error;
 
 /// Which member of Cohen's class to compute. The crate's documentation defines each.
 ///
@@ -10,17 +8,17 @@ use crate::Error;
 pub enum Kernel {
     /// The Wigner-Ville distribution.
     WignerVille,
-    /// Wigner-Ville with a Hamming window over the lags, which smooths in frequency.
+    /// Wigner-Ville with a window over the lags, which smooths in frequency.
     PseudoWignerVille { lag_window: usize },
-    /// Pseudo Wigner-Ville, also smoothed in time by a Hamming window.
+    /// Pseudo Wigner-Ville, also smoothed in time by a window.
     SmoothedPseudoWignerVille { lag_window: usize, time_window: usize },
     /// The exponential kernel. A smaller `sigma` damps interference more.
     ChoiWilliams { sigma: f64 },
     /// The mean over the cone that joins the two samples of a product.
     BornJordan,
-    /// The sum over that cone, with a Hamming window over the lags.
+    /// The sum over that cone, with a window over the lags.
     ZhaoAtlasMarks { lag_window: usize },
-    /// The squared magnitude of the short-time Fourier transform, with a Hamming window.
+    /// The squared magnitude of the short-time Fourier transform, with a window.
     Spectrogram { window: usize },
     /// The real part of the Rihaczek distribution.
     MargenauHill,
@@ -45,6 +43,9 @@ impl Kernel {
     ];
 
     /// A kernel with its usual settings for signals of `length` samples.
+    ///
+    /// # Errors
+    /// If the name is not one of [`Self::NAMES`].
     pub fn named(name: &str, length: usize) -> Result<Self, Error> {
         let lag_window = (length / 4) | 1;
         Ok(match name {
@@ -85,19 +86,6 @@ impl Kernel {
         }
     }
 
-    /// The weight of each lag from zero up to the last that can matter.
-    pub(crate) fn lag_weights(&self, length: usize) -> Vec<f64> {
-        let lags = length.div_ceil(self.lag_stride());
-        match *self {
-            Self::PseudoWignerVille { lag_window }
-            | Self::SmoothedPseudoWignerVille { lag_window, .. }
-            | Self::ZhaoAtlasMarks { lag_window } => half_hamming(lag_window).take(lags).collect(),
-            Self::Spectrogram { window } => vec![1.0; lags.min(window | 1)],
-            Self::Custom { ref weights } => vec![1.0; lags.min(weights.len())],
-            _ => vec![1.0; lags],
-        }
-    }
-
     /// Whether it is of the Wigner family and averages products over time.
     pub(crate) fn is_smoothed(&self) -> bool {
         match *self {
@@ -107,28 +95,9 @@ impl Kernel {
         }
     }
 
-    /// Whether [`Self::time_weights`] is the same for every lag.
+    /// Whether the smoothing in time is the same for every lag.
     pub(crate) fn is_separable(&self) -> bool {
         matches!(self, Self::SmoothedPseudoWignerVille { .. })
-    }
-
-    /// The weights of a lag's products at time offsets 0, ±1, ±2 and so on.
-    pub(crate) fn time_weights(&self, lag: usize, length: usize) -> Vec<f64> {
-        let mut weights = match *self {
-            Self::SmoothedPseudoWignerVille { time_window, .. } => {
-                unit_sum(half_hamming(time_window).collect())
-            }
-            Self::ChoiWilliams { sigma } if lag > 0 => {
-                unit_sum(half_gaussian(sigma / (16.0 * (lag as f64).powi(2)), length))
-            }
-            Self::BornJordan => unit_sum(vec![1.0; lag + 1]),
-            Self::ZhaoAtlasMarks { .. } => vec![1.0; lag + 1],
-            Self::Custom { ref weights } => weights[lag].clone(),
-            _ => vec![1.0],
-        };
-        // No product lies further than this from a time within the signal.
-        weights.truncate(length - if self.is_separable() { 0 } else { lag });
-        weights
     }
 
     /// The longest of its windows.
@@ -143,39 +112,4 @@ impl Kernel {
             _ => 1,
         }
     }
-}
-
-/// A Hamming window from its centre outwards.
-pub(crate) fn half_hamming(length: usize) -> impl Iterator<Item = f64> {
-    let reach = length / 2;
-    (0..=reach).map(move |offset| 0.54 + 0.46 * (PI * offset as f64 / reach.max(1) as f64).cos())
-}
-
-fn unit_sum(mut half: Vec<f64>) -> Vec<f64> {
-    let (blocks, rest) = half.as_chunks::<8>();
-    let sums =
-        blocks.iter().fold([0.0; 8], |sums, block| std::array::from_fn(|i| sums[i] + block[i]));
-    let scale = 1.0 / (2.0 * sums.iter().chain(rest).sum::<f64>() - half[0]);
-    half.iter_mut().for_each(|weight| *weight *= scale);
-    half
-}
-
-/// `exp(-decay u²)` for `u` below `limit`, until it is lost in rounding.
-fn half_gaussian(decay: f64, limit: usize) -> Vec<f64> {
-    let count = limit.min((40.0 / decay).sqrt().min(limit as f64) as usize + 1);
-    // With u = start + offset, the cross term grows by a fixed ratio from one run to the next,
-    // so the exponentials needed are about the square root of the count.
-    let run = count.isqrt();
-    let falloff = |squared: usize| (-decay * squared as f64).exp();
-    let mut within: Vec<f64> = (0..run).map(|offset| falloff(offset * offset)).collect();
-    let ratios: Vec<f64> = (0..run).map(|offset| falloff(2 * run * offset)).collect();
-    let mut weights = vec![0.0; count];
-    for (index, chunk) in weights.chunks_mut(run).enumerate() {
-        let at_start = falloff((index * run).pow(2));
-        for ((weight, within), ratio) in chunk.iter_mut().zip(&mut within).zip(&ratios) {
-            *weight = at_start * *within;
-            *within *= ratio;
-        }
-    }
-    weights
 }

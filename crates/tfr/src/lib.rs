@@ -1,26 +1,36 @@
 #![doc = include_str!("../README.md")]
+#![warn(clippy::missing_errors_doc)]
 
 mod ambiguity;
-mod block;
-mod block_fft;
 mod buffer;
 mod error;
 mod form;
+mod frame;
+mod grid;
 mod half_band;
 mod kernel;
+mod lagged;
 mod plan;
 mod products;
+mod reassignment;
+mod ridges;
 mod smoothing;
-mod spectrogram;
+mod stft;
+mod tasks;
 mod to_bins;
+mod weights;
+mod window;
 
 pub use ambiguity::{ambiguity, cross_wigner};
 pub use buffer::Buffer;
-pub use error::Error;
+pub use error::{Error, MAX_VALUES};
+pub use frame::{FrameScratch, FrameTransform};
+pub use grid::Grid;
 pub use half_band::HalfBand;
 pub use kernel::Kernel;
-pub use num_complex::Complex64;
-pub use plan::{Grid, Plan};
-
-/// The most values that one call returns.
-pub const MAX_VALUES: usize = 1 << 31;
+pub use plan::Plan;
+pub use ridges::Ridges;
+pub use sigdet_core::Field;
+pub use sigdet_fft::{Complex, Complex32, Complex64, Precision};
+pub use stft::Stft;
+pub use window::Window;

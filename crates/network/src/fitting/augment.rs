@@ -3,7 +3,7 @@
 //! The sizes of the changes were chosen together, on twelve real tasks. Larger ones did no better.
 
 use sigdet_core::Random;
-use sigdet_numeric::{Simd, Vector, with_simd};
+use sigdet_vector::{Simd, Vector, with_simd};
 
 use crate::frames::{COARSE_BANDS, Columns, OUTLINE, PLANES};
 use crate::inputs::QUIET_POWER;

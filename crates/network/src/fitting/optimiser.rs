@@ -3,7 +3,8 @@
 //! A hidden layer steps along its momentum with all singular values made equal (Muon; Jordan et
 //! al., 2024). The head and the biases use Adam (Kingma and Ba, 2015).
 
-use sigdet_numeric::{dot, with_simd};
+use sigdet_numeric::dot;
+use sigdet_vector::with_simd;
 
 use crate::layers::Layers;
 use crate::layers::kernels::{Taps, add_correlations, add_products};

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use sigdet_core::{Field, ReadError, Source};
-use sigdet_numeric::{extremes, smallest_step, sum, with_simd};
+use sigdet_numeric::{extremes, smallest_step, sum};
+use sigdet_vector::with_simd;
 
 use super::levels::BLOCK;
 use super::spectrum::{self, Scratch, Spectrum};

@@ -1,13 +1,9 @@
 //! The power in each band of one window.
 
-use std::f64::consts::PI;
-use std::sync::Arc;
-
-use realfft::{RealFftPlanner, RealToComplex};
-use rustfft::num_complex::Complex32;
-use rustfft::{Fft, FftPlanner};
 use sigdet_core::Field;
-use sigdet_numeric::{dot, sum, with_simd};
+use sigdet_numeric::dot;
+use sigdet_tfr::{Complex32, FrameScratch, FrameTransform, Window};
+use sigdet_vector::with_simd;
 
 use super::Framing;
 
@@ -61,11 +57,6 @@ fn corners(framing: &Framing) -> Vec<f64> {
     (0..count + 2).map(|index| corner(growth, index)).collect()
 }
 
-enum Transform {
-    Real(Arc<dyn RealToComplex<f32>>),
-    Complex(Arc<dyn Fft<f32>>),
-}
-
 /// The weights of a run of bins.
 struct Band {
     first: usize,
@@ -73,9 +64,9 @@ struct Band {
 }
 
 pub(super) struct Spectrum {
-    transform: Transform,
-    /// The Hann window, with a weight for each value.
-    window: Vec<f32>,
+    transform: FrameTransform<f32>,
+    /// The bins below zero frequency, which come last in a spectrum and first among the bands.
+    negative_bins: usize,
     /// None for a band that the recording does not hold.
     bands: Vec<Option<Band>>,
 }
@@ -83,24 +74,18 @@ pub(super) struct Spectrum {
 /// Buffers that successive windows reuse.
 #[derive(Default)]
 pub(super) struct Scratch {
-    real: Vec<f32>,
-    bins: Vec<Complex32>,
-    spare: Vec<Complex32>,
+    frame: FrameScratch<f32>,
     powers: Vec<f32>,
 }
 
 impl Spectrum {
     pub(super) fn new(framing: &Framing, length: usize, highest: f64) -> Self {
-        let (transform, lowest_bin, bins) = match framing.field {
-            Field::Real => {
-                (Transform::Real(RealFftPlanner::new().plan_fft_forward(length)), 0, length / 2 + 1)
-            }
-            Field::Complex => {
-                (Transform::Complex(FftPlanner::new().plan_fft_forward(length)), length / 2, length)
-            }
-        };
+        let window = Window::Hann.at_midpoints(length);
+        let transform = FrameTransform::new(framing.field, &window, length).without_mean();
+        let bins = transform.bins();
+        let negative_bins = if framing.field == Field::Complex { length / 2 } else { 0 };
         let band = |corners: &[f64; 3]| {
-            let [low, centre, high] = corners.map(|at| at * length as f64 + lowest_bin as f64);
+            let [low, centre, high] = corners.map(|at| at * length as f64 + negative_bins as f64);
             // A band narrower than the bins interpolates between them.
             let (rise, fall) = ((centre - low).max(1.0), (high - centre).max(1.0));
             let under = (centre - rise).ceil() as usize..bins.min((centre + fall) as usize + 1);
@@ -111,46 +96,20 @@ impl Spectrum {
             let weights = under.clone().map(|bin| (height(bin) / total) as f32).collect();
             (corners[1].abs() <= highest).then_some(Band { first: under.start, weights })
         };
-        let parts = framing.field.values_per_sample();
-        let hann =
-            |value: usize| (PI * ((value / parts) as f64 + 0.5) / length as f64).sin().powi(2);
-        Self {
-            transform,
-            window: (0..length * parts).map(|value| hann(value) as f32).collect(),
-            bands: corners(framing).array_windows().map(band).collect(),
-        }
+        let bands = corners(framing).array_windows().map(band).collect();
+        Self { transform, negative_bins, bands }
     }
 
     /// The values in a window.
     pub(super) fn width(&self) -> usize {
-        self.window.len()
+        self.transform.width()
     }
 
     /// Adds each band's power, times `gain`, to `powers`. The window's mean is taken out first.
     pub(super) fn add(&self, values: &[f32], gain: f64, powers: &mut [f64], scratch: &mut Scratch) {
-        let Scratch { real, bins, spare, powers: bin_powers } = scratch;
-        match &self.transform {
-            Transform::Real(transform) => {
-                real.resize(values.len(), 0.0);
-                with_simd!(|_simd| taper(values, &self.window, real));
-                bins.resize(transform.complex_len(), Complex32::ZERO);
-                spare.resize(transform.get_scratch_len(), Complex32::ZERO);
-                transform.process_with_scratch(real, bins, spare).expect("the lengths are its own");
-            }
-            Transform::Complex(transform) => {
-                bins.clear();
-                bins.extend(values.as_chunks().0.iter().map(|&[re, im]| Complex32::new(re, im)));
-                let mean = bins.iter().sum::<Complex32>() / bins.len() as f32;
-                for (sample, weight) in bins.iter_mut().zip(self.window.iter().step_by(2)) {
-                    *sample = (*sample - mean) * weight;
-                }
-                spare.resize(transform.get_inplace_scratch_len(), Complex32::ZERO);
-                transform.process_with_scratch(bins, spare);
-                bins.rotate_left(transform.len() / 2);
-            }
-        }
-        bin_powers.resize(bins.len(), 0.0);
-        with_simd!(|_simd| self.pool(bins, bin_powers, gain, powers));
+        let bins = self.transform.spectrum(values, &mut scratch.frame);
+        scratch.powers.resize(bins.len(), 0.0);
+        with_simd!(|_simd| self.pool(bins, &mut scratch.powers, gain, powers));
     }
 
     #[inline(always)]
@@ -158,6 +117,7 @@ impl Spectrum {
         for (power, bin) in bin_powers.iter_mut().zip(bins) {
             *power = bin.norm_sqr();
         }
+        bin_powers.rotate_right(self.negative_bins);
         for (power, band) in powers.iter_mut().zip(&self.bands) {
             *power += match band {
                 Some(Band { first, weights }) => {
@@ -166,13 +126,5 @@ impl Spectrum {
                 None => f64::NAN,
             };
         }
-    }
-}
-
-#[inline(always)]
-fn taper(values: &[f32], window: &[f32], tapered: &mut [f32]) {
-    let mean = sum(values) / values.len() as f32;
-    for ((tapered, value), weight) in tapered.iter_mut().zip(values).zip(window) {
-        *tapered = (value - mean) * weight;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sigdet_numeric::with_simd;
+use sigdet_vector::with_simd;
 
 use super::kernels::{self, Taps};
 use super::sheet::Sheet;

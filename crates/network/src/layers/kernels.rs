@@ -3,7 +3,7 @@
 //! The matrices are narrow and their rows overlap in memory, so each works on a tile of registers
 //! straight from the sheet, without the packing that a general product does.
 
-use sigdet_numeric::{Simd, Vector};
+use sigdet_vector::{Simd, Vector};
 
 /// Positions whose outputs are summed at once. With two vectors each, they fill AVX2's registers.
 const POSITIONS: usize = 6;

@@ -1,6 +1,6 @@
 use std::ops::{Deref, DerefMut};
 
-use sigdet_numeric::{Aligned, with_simd};
+use sigdet_vector::{Aligned, with_simd};
 
 /// The values of each position in turn, between margins of zeros that convolutions may read.
 #[derive(Clone, Debug)]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use rustfft::{Fft, FftPlanner};
 use sigdet_core::{Field, Shape};
+use sigdet_fft::Fft;
 
 use super::whitening::{Whitening, energy};
 use crate::Complex64;
@@ -27,14 +27,12 @@ impl Spectra {
             if field == Field::Real && (2 * bin).is_multiple_of(length) { 1.0 } else { 2.0 }
         };
         let gains = (0..bins).map(|bin| (parts(bin) / length as f64).sqrt()).collect();
-        let mut planner = FftPlanner::new();
-        let (to_envelope, from_envelope) =
-            (planner.plan_fft_inverse(bins), planner.plan_fft_forward(bins));
+        let (to_envelope, from_envelope) = (sigdet_fft::inverse(bins), sigdet_fft::forward(bins));
         Self {
             shape,
             whitening,
             gains,
-            of_window: planner.plan_fft_forward(length),
+            of_window: sigdet_fft::forward(length),
             to_envelope,
             from_envelope,
         }

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 use sigdet_core::Examples;
-use sigdet_numeric::{Aligned, Cholesky, Matrix, Simd, Vector, dot, with_simd};
+use sigdet_numeric::{Cholesky, Matrix, dot};
+use sigdet_vector::{Aligned, Simd, Vector, with_simd};
 
 use super::Partition;
 use crate::Error;

@@ -1,6 +1,6 @@
 //! Polynomials that interpolate 40-digit values at the Chebyshev nodes of `[-1, 1]`.
 
-use crate::elementary::polynomial;
+use sigdet_vector::scalar::polynomial;
 
 /// `Q(x) exp(x^2 / 2)` for `x >= 0`.
 #[inline(always)]

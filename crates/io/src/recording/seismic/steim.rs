@@ -79,30 +79,25 @@ pub(super) fn decode(
     let (divisions, wanted) = (&DIVISIONS[level as usize][order as usize], values.len());
     differences.resize(wanted + 16 * LANES, 0);
 
-    let found = pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            let mut found = 0;
-            for (index, frame) in frames.iter().enumerate() {
-                // The first frame's second and third words are the first and the last sample.
-                let codes = word(&frame[0]) & if index == 0 { 0x03ff_ffff } else { 0x3fff_ffff };
-                for (place, own) in frame.iter().map(word).enumerate().skip(1) {
-                    let code = codes >> (30 - 2 * place) & 3;
-                    let Division { left, right, count } =
-                        divisions[(code << 2 | own >> 30) as usize];
-                    // Writing every lane, and then moving past the real ones, needs no branch.
-                    let lanes =
-                        left.map(|left| (own.wrapping_shl(left) as i32).wrapping_shr(right));
-                    differences[found..found + LANES].copy_from_slice(&lanes);
-                    found += count;
-                }
-                if found >= wanted {
-                    break;
-                }
+    let found = sigdet_vector::with_simd!(|_simd| {
+        let mut found = 0;
+        for (index, frame) in frames.iter().enumerate() {
+            // The first frame's second and third words are the first and the last sample.
+            let codes = word(&frame[0]) & if index == 0 { 0x03ff_ffff } else { 0x3fff_ffff };
+            for (place, own) in frame.iter().map(word).enumerate().skip(1) {
+                let code = codes >> (30 - 2 * place) & 3;
+                let Division { left, right, count } = divisions[(code << 2 | own >> 30) as usize];
+                // Writing every lane, and then moving past the real ones, needs no branch.
+                let lanes = left.map(|left| (own.wrapping_shl(left) as i32).wrapping_shr(right));
+                differences[found..found + LANES].copy_from_slice(&lanes);
+                found += count;
             }
-            found
-        },
-    );
+            if found >= wanted {
+                break;
+            }
+        }
+        found
+    });
     // The first difference is from the record before.
     let mut sample = first.filter(|_| found >= wanted)?.wrapping_sub(differences[0]);
     for (value, difference) in values.iter_mut().zip(&*differences) {

@@ -36,6 +36,13 @@ pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a positive number")
 }
 
+pub(crate) fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&value: &f64| value >= 0.0 && value.is_finite())
+        .ok_or("expected zero or a positive number")
+}
+
 /// Parses one of some names, which the help then lists.
 pub(crate) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where

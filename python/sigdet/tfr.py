@@ -1,6 +1,6 @@
-"""Time-frequency distributions of Cohen's class.
+"""Time-frequency distributions of Cohen's class, the short-time Fourier transform, and ridges.
 
-Signals lie along the last axis. Real ones are made analytic, and complex ones are used as given.
+Signals lie along the last axis. For a distribution, real ones are made analytic.
 """
 
 from collections.abc import Callable
@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._stft import Spectrogram, Stft, ridges, spectrogram, stft
 from ._types import Complexes, Floats
 
-__all__ = ["KINDS", "Plan", "ambiguity", "analytic", "cross_wigner", "distribution", "half_band"]
+__all__ = ["KINDS", "Plan", "Spectrogram", "Stft", "ambiguity", "analytic", "cross_wigner", "distribution", "half_band", "ridges", "spectrogram", "stft"]
 
 KINDS = tuple(_native.KINDS)
 
@@ -28,6 +29,11 @@ class Plan:
         products at lag ±m and time offset ±u.
     bins : The frequencies from zero to just below half the sample rate; by default, `length`.
     time_step : The samples from one time to the next.
+    shape : That of the windows: rectangular, hamming, hann, blackman or blackman-harris.
+    full_band : If true, the bins of complex signals run from minus to plus half the sample rate,
+        and are twice as many by default. If false, they are used as given, which folds or drops
+        their negative frequencies. The default is the same, but warns if that is much of them, and
+        refuses if it is nearly all.
     **settings : `lag_window` (pwvd, spwvd, zhao-atlas-marks), `time_window` (spwvd) and `window`
         (spectrogram) in samples, and `sigma` (choi-williams).
     """
@@ -39,9 +45,11 @@ class Plan:
         *,
         bins: int | None = None,
         time_step: int = 1,
+        shape: str = "hamming",
+        full_band: bool | None = None,
         **settings: float,
     ) -> None:
-        self.__setstate__((length, kind, bins, time_step, settings))
+        self.__setstate__((length, kind, (bins, time_step), shape, full_band, settings))
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._arguments
@@ -53,6 +61,10 @@ class Plan:
     def __call__(self, signals: ArrayLike, *, out: Floats | None = None) -> Floats:
         """The distributions, of shape `(..., times, bins)`, in `out` if that is given."""
         return self._plan.compute(signals, out)
+
+    def reassigned(self, signals: ArrayLike) -> Floats:
+        """The same with each value moved to its centre of gravity, for pwvd and spwvd."""
+        return self._plan.reassigned(signals)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -77,12 +89,14 @@ def distribution(
     *,
     bins: int | None = None,
     time_step: int = 1,
+    shape: str = "hamming",
+    full_band: bool | None = None,
     **settings: float,
 ) -> Floats:
     """The distributions, of shape `(..., times, bins)`. The options are those of `Plan`."""
     signals = np.atleast_1d(signals)
     plan: Callable[..., Plan] = _recent_plan if isinstance(kind, str) else Plan
-    return plan(signals.shape[-1], kind, bins=bins, time_step=time_step, **settings)(signals)
+    return plan(signals.shape[-1], kind, bins=bins, time_step=time_step, shape=shape, full_band=full_band, **settings)(signals)
 
 
 def analytic(signals: ArrayLike) -> Complexes:

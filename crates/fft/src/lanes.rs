@@ -35,6 +35,22 @@ pub(crate) fn roots_of_one<T: Real>(size: usize) -> Vec<[T; 2]> {
     roots.take(size).map(|root| [T::of(root.re), T::of(root.im)]).collect()
 }
 
+/// The `radix - 1` factors that follow the butterfly at each place in a run.
+pub(crate) fn twiddles<T: Real>(radix: usize, run: usize) -> Vec<[T; 2]> {
+    let circle = roots_of_one(run);
+    let turns = (0..run / radix).flat_map(|place| (1..radix).map(move |leg| place * leg));
+    turns.map(|turn| circle[turn]).collect()
+}
+
+/// Where passes of these radices leave a bin: its digits are reversed.
+pub(crate) fn place_after(radices: impl Iterator<Item = usize>, mut bin: usize) -> usize {
+    radices.fold(0, |place, radix| {
+        let digit = bin % radix;
+        bin /= radix;
+        place * radix + digit
+    })
+}
+
 /// The radices of the passes for a size, from the first on, and the factor that they leave.
 pub(crate) fn radices(mut size: usize) -> (Vec<usize>, usize) {
     let mut radices = Vec::new();
@@ -79,13 +95,11 @@ impl<T: Real> LaneFft<T> {
 
     /// The first passes alone. Each run of the factor that they leave is yet to be transformed.
     pub(crate) fn with_radices(size: usize, radices: &[usize]) -> Self {
-        let (circle, mut stride) = (roots_of_one(size), size);
+        let mut run = size;
         let plan_pass = |&radix: &usize| {
-            let turn = size / stride;
-            stride /= radix;
-            let turns = (0..stride).flat_map(|place| (1..radix).map(move |leg| place * leg * turn));
-            let roots = circle.iter().step_by(size / radix).copied().collect();
-            Pass { radix, stride, roots, twiddles: turns.map(|turn| circle[turn]).collect() }
+            let twiddles = twiddles(radix, run);
+            run /= radix;
+            Pass { radix, stride: run, roots: roots_of_one(radix), twiddles }
         };
         Self { size, passes: radices.iter().map(plan_pass).collect() }
     }
@@ -96,13 +110,12 @@ impl<T: Real> LaneFft<T> {
     }
 
     /// Where [`Self::forward`] leaves a bin.
-    pub fn place_of(&self, mut bin: usize) -> usize {
-        let mut place = 0;
-        for pass in &self.passes {
-            place += bin % pass.radix * pass.stride;
-            bin /= pass.radix;
-        }
-        place + bin
+    pub fn place_of(&self, bin: usize) -> usize {
+        place_after(self.radices(), bin)
+    }
+
+    pub(crate) fn radices(&self) -> impl Iterator<Item = usize> {
+        self.passes.iter().map(|pass| pass.radix)
     }
 
     /// Transforms the values in place, and leaves the bins out of order.

@@ -5,8 +5,10 @@
 
 mod any_size;
 mod butterflies;
+mod chirp;
 mod lanes;
 mod planning;
+mod sums;
 mod transform;
 
 pub use any_size::AnySizeFft;

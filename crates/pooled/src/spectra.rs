@@ -44,7 +44,7 @@ impl Transform {
         for (n, (slot, &weight)) in spectrum.iter_mut().zip(&self.weights).enumerate() {
             let im = if let Some(im) = im { im[n] } else { zero };
             let weight = Lanes::splat(zero.simd(), weight);
-            *slot = ComplexVector { re: re[n] - centre, im }.weighted(weight);
+            *slot = ComplexVector::new(re[n] - centre, im).weighted(weight);
         }
         self.fft.forward(zero.simd(), spectrum);
     }

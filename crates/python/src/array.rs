@@ -4,6 +4,7 @@ use numpy::prelude::*;
 use numpy::{Complex64, Element, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use pyo3::types::PySlice;
 use sigdet_core::{Field, Shape, Windows};
 
 use crate::error::{Result, refuse};
@@ -105,4 +106,22 @@ pub(crate) fn shaped<'py, T: Element>(
     axes: &[usize],
 ) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
     values.into_pyarray(py).reshape(axes)
+}
+
+/// The same for a result of `sigdet_tfr`.
+pub(crate) fn adopted<'py, T: Element + bytemuck::Pod>(
+    py: Python<'py>,
+    buffer: sigdet_tfr::Buffer<T>,
+    axes: &[usize],
+) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    let (storage, used) = buffer.into_storage();
+    let used = PySlice::new(py, used.start as isize, used.end as isize, 1);
+    let values =
+        storage.into_pyarray(py).get_item(used)?.call_method1("view", (T::get_dtype(py),))?;
+    Ok(values.call_method1("reshape", (axes,))?.cast_into()?)
+}
+
+/// A negative size is refused as zero is.
+pub(crate) fn size(value: i64) -> usize {
+    value.try_into().unwrap_or(0)
 }

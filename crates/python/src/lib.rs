@@ -10,6 +10,7 @@ mod options;
 mod recordings;
 mod scanning;
 mod stats;
+mod stft;
 mod svm;
 mod tables;
 mod tfr;
@@ -27,6 +28,8 @@ mod native {
         Textbook, auc, auc_interval, clopper_pearson, evaluate, order_statistic_threshold,
         poisson_interval, roc,
     };
+    #[pymodule_export]
+    use crate::stft::{Stft, ridges, window};
     #[pymodule_export]
     use crate::svm::Svm;
     #[pymodule_export]

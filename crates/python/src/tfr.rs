@@ -1,16 +1,18 @@
 //! Time-frequency distributions.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use numpy::prelude::*;
 use numpy::{Complex64, PyArray1, PyArrayDyn};
 use pyo3::prelude::*;
 use sigdet_core::Field;
-use sigdet_tfr::{self as tfr, Grid, HalfBand, Kernel};
+use sigdet_tfr::{self as tfr, Grid, HalfBand, Kernel, Window};
+use sigdet_workflow::check_one_sided;
 
-use crate::array::{Array, Values, View, empty, shaped};
+use crate::array::{Array, Values, View, adopted, empty, shaped, size};
 use crate::error::{Result, refuse};
-use crate::job::{Threads, run};
+use crate::job::{Job, Threads, run};
 
 type ComplexArray<'py> = Bound<'py, PyArrayDyn<Complex64>>;
 
@@ -26,6 +28,10 @@ enum Kind {
 pub(crate) struct Plan {
     plan: tfr::Plan,
     analytic: HalfBand,
+    /// The map of complex signals, if their whole band is wanted.
+    full_band: Option<HalfBand>,
+    /// Whether the caller has not said what to do with negative frequencies.
+    guards: bool,
 }
 
 #[pymethods]
@@ -35,19 +41,28 @@ impl Plan {
         py: Python<'_>,
         length: i64,
         kind: Kind,
-        bins: Option<i64>,
-        time_step: i64,
+        (bins, time_step): (Option<i64>, i64),
+        shape: &str,
+        full_band: Option<bool>,
         settings: HashMap<String, f64>,
     ) -> PyResult<Self> {
         run(py, Threads::Caller, |_| {
-            let length = size(length);
+            let is_doubled = full_band == Some(true);
+            let doubling = if is_doubled { 2 } else { 1 };
+            let (length, planned) = (size(length), doubling * size(length));
             let kernel = match kind {
-                Kind::Name(name) => Kernel::named(&name, length)?,
+                Kind::Name(name) => Kernel::named(&name, planned)?,
                 Kind::Weights(weights) => Kernel::Custom { weights },
             };
-            let kernel = settings.into_iter().try_fold(kernel, with_setting)?;
-            let plan = tfr::Plan::new(kernel, length, grid(length, bins, time_step))?;
-            Ok(Self { plan, analytic: HalfBand::real(length)? })
+            let set = |kernel, setting| with_setting(kernel, setting, doubling);
+            let kernel = settings.into_iter().try_fold(kernel, set)?;
+            let grid = grid(planned, bins, time_step.saturating_mul(doubling as i64));
+            Ok(Self {
+                plan: tfr::Plan::with_window(kernel, shape.parse::<Window>()?, planned, grid)?,
+                analytic: HalfBand::real(length)?,
+                full_band: is_doubled.then(|| HalfBand::complex(length)).transpose()?,
+                guards: full_band.is_none(),
+            })
         })
     }
 
@@ -57,11 +72,13 @@ impl Plan {
     }
 
     fn times<'py>(&self, py: Python<'py>, rate: f64) -> Bound<'py, PyArray1<f64>> {
-        self.plan.times(rate).into_pyarray(py)
+        self.plan.times(rate * self.doubling()).into_pyarray(py)
     }
 
     fn frequencies<'py>(&self, py: Python<'py>, rate: f64) -> Bound<'py, PyArray1<f64>> {
-        self.plan.frequencies(rate).into_pyarray(py)
+        let lowest = self.full_band.as_ref().map_or(0.0, |map| map.band()[0] * rate);
+        let steps = self.plan.frequencies(rate * self.doubling());
+        PyArray1::from_iter(py, steps.into_iter().map(|step| lowest + step))
     }
 
     fn compute<'py>(
@@ -70,12 +87,8 @@ impl Plan {
         signals: Array<'_>,
         out: Option<Bound<'py, PyAny>>,
     ) -> PyResult<Values<'py>> {
-        let (signals, length) = (signals.view(), self.analytic.output_length());
-        let Some(batch) = signals.axes.strip_suffix(&[length]) else {
-            let found = signals.length();
-            return Err(refuse(format!("the signals have {found} samples, the plan {length}")));
-        };
-        let axes = [batch, &<[usize; 2]>::from(self.plan.shape())].concat();
+        let signals = signals.view();
+        let axes = self.axes(signals)?;
         let unusable =
             || refuse(format!("out must be a writeable C-ordered float64 array of shape {axes:?}"));
         let out = match out {
@@ -85,27 +98,62 @@ impl Plan {
         let usable = out.shape() == axes && out.is_c_contiguous();
         let mut borrowed = out.try_readwrite().ok().filter(|_| usable).ok_or_else(unusable)?;
         let values = borrowed.as_slice_mut().map_err(|_| unusable())?;
-        run(py, Threads::ALL.unless_brief([values.len() + 16 * signals.values.len()]), |_| {
-            let signals = match signals.field {
-                Field::Real => &self.analytic.apply(signals.values)?,
-                Field::Complex => bytemuck::cast_slice(signals.values),
-            };
-            Ok(self.plan.compute_into(signals, values)?)
+        run(py, Threads::ALL.unless_brief([values.len() + 16 * signals.values.len()]), |job| {
+            Ok(self.plan.compute_into(&self.prepared(signals, job)?, values)?)
         })?;
         Ok(out)
     }
+
+    fn reassigned<'py>(&self, py: Python<'py>, signals: Array<'_>) -> PyResult<Values<'py>> {
+        let signals = signals.view();
+        let axes = self.axes(signals)?;
+        let images = run(py, Threads::ALL, |job| {
+            Ok(self.plan.reassigned(&self.prepared(signals, job)?)?)
+        })?;
+        adopted(py, images, &axes)
+    }
 }
 
-/// A negative size is refused as zero is.
-fn size(value: i64) -> usize {
-    value.try_into().unwrap_or(0)
+impl Plan {
+    /// The plan's samples for each of a signal's.
+    fn doubling(&self) -> f64 {
+        if self.full_band.is_some() { 2.0 } else { 1.0 }
+    }
+
+    /// The shape of the result.
+    fn axes(&self, signals: View<'_>) -> PyResult<Vec<usize>> {
+        let length = self.analytic.output_length();
+        let Some(batch) = signals.axes.strip_suffix(&[length]) else {
+            let found = signals.length();
+            return Err(refuse(format!("the signals have {found} samples, the plan {length}")));
+        };
+        Ok([batch, &<[usize; 2]>::from(self.plan.shape())].concat())
+    }
+
+    fn prepared<'a>(&self, signals: View<'a>, job: &Job) -> Result<Cow<'a, [Complex64]>> {
+        Ok(match (signals.field, &self.full_band) {
+            (Field::Real, None) => self.analytic.apply(signals.values)?.into(),
+            (Field::Real, Some(_)) => return Err("full_band is for complex signals".into()),
+            (Field::Complex, Some(map)) => map.apply(signals.values)?.into(),
+            (Field::Complex, None) => {
+                if self.guards {
+                    check_one_sided(signals.values, signals.length(), job)?;
+                }
+                bytemuck::cast_slice(signals.values).into()
+            }
+        })
+    }
 }
 
 fn grid(length: usize, bins: Option<i64>, time_step: i64) -> Grid {
     Grid { bins: bins.map_or(length, size), time_step: size(time_step) }
 }
 
-fn with_setting(mut kernel: Kernel, (name, value): (String, f64)) -> Result<Kernel> {
+fn with_setting(
+    mut kernel: Kernel,
+    (name, value): (String, f64),
+    doubling: usize,
+) -> Result<Kernel> {
     match (&mut kernel, name.as_str()) {
         (Kernel::ChoiWilliams { sigma }, "sigma") => *sigma = value,
         (
@@ -119,7 +167,7 @@ fn with_setting(mut kernel: Kernel, (name, value): (String, f64)) -> Result<Kern
             if !(value >= 1.0 && value.fract() == 0.0) {
                 return Err(format!("{name} is {value}, but must be a number of samples").into());
             }
-            *samples = value as usize;
+            *samples = (value as usize).saturating_mul(doubling);
         }
         _ => return Err(format!("this distribution has no setting '{name}'").into()),
     }

@@ -20,6 +20,9 @@ const BORDER: u8 = TOP_SHADE + 2;
 
 const BAR_GAP: f64 = 12.0;
 const BAR_WIDTH: f64 = 12.0;
+const FIRST_RAIL: f64 = 5.0;
+const RAIL_SPACING: f64 = 15.0;
+const BRACKET_DEPTH: f64 = 9.0;
 
 /// A grid of values shown as colours, with a colour bar.
 #[derive(Clone, Debug)]
@@ -32,8 +35,16 @@ pub struct Heatmap {
     diverging: bool,
     cells: Option<Vec<usize>>,
     markers: Vec<(f64, f64)>,
-    spans: Vec<[f64; 2]>,
+    marks: Vec<Mark>,
     pub(crate) size: Size,
+}
+
+/// A stretch of the x axis.
+#[derive(Clone, Debug)]
+struct Mark {
+    ends: [f64; 2],
+    heights: Option<[f64; 2]>,
+    rail: usize,
 }
 
 impl Heatmap {
@@ -50,7 +61,7 @@ impl Heatmap {
             diverging: false,
             cells: None,
             markers: Vec::new(),
-            spans: Vec::new(),
+            marks: Vec::new(),
             size: Size::Normal,
         }
     }
@@ -83,8 +94,15 @@ impl Heatmap {
     }
 
     /// Marks a stretch of the x axis, unless an end is NaN.
-    pub fn span(mut self, start: f64, end: f64) -> Self {
-        self.spans.extend((!start.is_nan() && !end.is_nan()).then_some([start, end]));
+    pub fn span(self, start: f64, end: f64) -> Self {
+        self.mark([start, end], None, 0)
+    }
+
+    /// The same with a bracket on one of several rails, counted from the top, and with a box where
+    /// it has limits on the y axis.
+    pub fn mark(mut self, ends: [f64; 2], heights: Option<[f64; 2]>, rail: usize) -> Self {
+        let is_placed = !ends.iter().any(|end| end.is_nan());
+        self.marks.extend(is_placed.then_some(Mark { ends, heights, rail }));
         self
     }
 
@@ -196,14 +214,22 @@ impl Heatmap {
     /// Marks are white with a dark rim, which shows on every colour of both scales.
     fn draw_marks(&self, scene: &mut Scene, frame: &Frame<'_>) {
         // A bracket along the top leaves the event itself in plain view.
-        let (rail, tip) = (frame.area.top + 5.0, frame.area.top + 14.0);
-        let bracket = |ends: &[f64; 2]| {
-            let [start, end] = ends.map(|x| frame.area.at(frame.x.fraction(x), 0.0)[0]);
+        let bracket = |mark: &Mark| {
+            let [start, end] = mark.ends.map(|x| frame.area.at(frame.x.fraction(x), 0.0)[0]);
+            let rail = frame.area.top + FIRST_RAIL + RAIL_SPACING * mark.rail as f64;
+            let tip = rail + BRACKET_DEPTH;
             vec![[start, tip], [start, rail], [end, rail], [end, tip]]
         };
+        let outline = |&Mark { ends: [start, end], heights, .. }: &Mark| {
+            let [low, high] = heights?;
+            let corners = [(start, low), (start, high), (end, high), (end, low), (start, low)];
+            Some(corners.iter().map(|corner| frame.place(corner)).collect())
+        };
         for (colour, rim) in [(INK, 2.0), (WHITE, 0.0)] {
-            let brackets = self.spans.iter().map(bracket).collect();
-            frame.stroke(scene, brackets, Pen::solid(colour, 1.5 + rim));
+            let (boxes, brackets) =
+                (self.marks.iter().filter_map(outline), self.marks.iter().map(bracket));
+            frame.stroke(scene, boxes.collect(), Pen::solid(colour, 0.75 + rim / 2.0));
+            frame.stroke(scene, brackets.collect(), Pen::solid(colour, 1.5 + rim));
             frame.dots(scene, &self.markers, Pen::solid(colour, 4.5 + rim));
         }
     }

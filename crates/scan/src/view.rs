@@ -5,7 +5,9 @@
 use std::ops::Range;
 
 use sigdet_core::{Field, ReadError, Source};
-use sigdet_tfr::{FrameScratch, FrameTransform, Window};
+use sigdet_tfr::{FrameScratch, Window};
+
+use crate::meter::Meter;
 
 /// The samples of a column that are looked at, unless one spectrum needs more.
 const LOOKED_AT: usize = 2048;
@@ -56,12 +58,14 @@ impl View<'_> {
     /// zero where there are no samples.
     pub fn spectrogram(
         &self,
-        [low, high]: [f64; 2],
+        band: [f64; 2],
         rows: usize,
         window: usize,
     ) -> Result<Vec<f64>, ReadError> {
-        let edge = |row: usize| low + (high - low) * row as f64 / rows as f64;
-        let mut meter = Meter::new(self.source.field(), window, (0..=rows).map(edge).collect());
+        // Twice the window makes a spectrum smooth where it has fewer bins than there are rows.
+        let weights = Window::Hann.at_midpoints(window);
+        let meter = Meter::new(self.source.field(), &weights, 2 * window, band, rows);
+        let mut scratch = FrameScratch::default();
         let (channels, parts) =
             (self.source.channel_count(), self.source.field().values_per_sample());
         let (mut powers, mut own) = (vec![0.0; self.columns * rows], vec![0.0; rows]);
@@ -69,7 +73,7 @@ impl View<'_> {
             self.visit(channel, window, |column, values| {
                 own.fill(0.0);
                 let frames = values.windows(window * parts).step_by(window / 2 * parts);
-                frames.for_each(|frame| meter.raise(frame, &mut own));
+                frames.for_each(|frame| meter.raise(frame, &mut own, &mut scratch));
                 powers[column * rows..].iter_mut().zip(&own).for_each(|(sum, own)| *sum += own);
             })?;
         }
@@ -108,36 +112,6 @@ impl View<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Measures the power in each of some bands.
-struct Meter {
-    transform: FrameTransform<f64>,
-    scratch: FrameScratch<f64>,
-    /// In cycles a sample.
-    edges: Vec<f64>,
-}
-
-impl Meter {
-    fn new(field: Field, window: usize, edges: Vec<f64>) -> Self {
-        // Twice the window makes a spectrum smooth where it has fewer bins than there are bands.
-        let transform = FrameTransform::new(field, &Window::Hann.at_midpoints(window), 2 * window);
-        // An offset would leak into the lowest bands.
-        let transform = if field == Field::Real { transform.without_mean() } else { transform };
-        Self { transform, scratch: FrameScratch::default(), edges }
-    }
-
-    /// Raises each band's power to that of a frame. Missing samples leave them as they are.
-    fn raise(&mut self, frame: &[f64], powers: &mut [f64]) {
-        let spectrum = self.transform.spectrum(frame, &mut self.scratch);
-        let size = self.transform.size();
-        for (power, edges) in powers.iter_mut().zip(self.edges.array_windows::<2>()) {
-            let [first, end] = edges.map(|edge| (edge * size as f64).round() as isize);
-            let bins = (first..end.max(first + 1)).map(|bin| bin as usize % size);
-            let own = bins.filter_map(|bin| spectrum.get(bin)).map(|bin| bin.norm_sqr());
-            *power = own.filter(|own| own.is_finite()).fold(*power, f64::max);
-        }
     }
 }
 

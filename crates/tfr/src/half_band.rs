@@ -46,6 +46,30 @@ impl HalfBand {
         self.inverse.len()
     }
 
+    /// The input's frequencies that a distribution of the result spans, in cycles a sample.
+    pub fn band(&self) -> [f64; 2] {
+        let length = self.forward.len();
+        let lowest = -((length / 2) as f64) / length as f64;
+        if self.complex_input { [lowest, lowest + 1.0] } else { [0.0, 0.5] }
+    }
+
+    /// The share of some signals' energy that a distribution would fold or drop without this map.
+    /// It is zero for real signals, which have no frequencies of their own below zero.
+    ///
+    /// # Errors
+    /// As for [`Self::apply`].
+    pub fn negative_share(&self, values: &[f64]) -> Result<f64, Error> {
+        count_signals(values, self.output_length())?;
+        if !self.complex_input || values.is_empty() {
+            return Ok(0.0);
+        }
+        let (mut spectra, length) = (bytemuck::cast_slice(values).to_vec(), self.forward.len());
+        self.forward.process(&mut spectra);
+        let energy = |bins: &[Complex64]| bins.iter().map(Complex64::norm_sqr).sum::<f64>();
+        let negative: f64 = spectra.chunks(length).map(|own| energy(&own[length / 2 + 1..])).sum();
+        Ok(negative / energy(&spectra).max(f64::MIN_POSITIVE))
+    }
+
     /// Maps signals that are stored one after another. A complex sample is two values.
     ///
     /// # Errors

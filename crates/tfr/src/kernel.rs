@@ -64,6 +64,17 @@ impl Kernel {
         })
     }
 
+    /// The length of its window over lags, or of the spectrogram's, if it has one.
+    pub fn window_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::PseudoWignerVille { lag_window: window }
+            | Self::SmoothedPseudoWignerVille { lag_window: window, .. }
+            | Self::ZhaoAtlasMarks { lag_window: window }
+            | Self::Spectrogram { window } => Some(window),
+            _ => None,
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         match self {
             Self::ChoiWilliams { sigma } if !(sigma.is_finite() && *sigma > 0.0) => {

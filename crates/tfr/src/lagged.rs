@@ -89,7 +89,7 @@ impl Lagged {
         let (mut padded, lanes) = (self.padded(weights), with_simd!(|simd| lanes(simd)));
         padded.set(signal);
         let [groups, stride] = self.smoothed_shape(weights, lanes);
-        let mut smoothed = Buffer::zeros(checked_size(&[groups, stride])?)?;
+        let mut smoothed = Buffer::unfilled(checked_size(&[groups, stride])?)?;
         if let Some(smoothing) = &self.smoothing {
             let share = items_per_task(groups, 8 * lanes * weights.length);
             smoothed.par_chunks_mut(share * stride).enumerate().for_each(|(task, smoothed)| {
@@ -167,8 +167,8 @@ impl Lagged {
             let (early, late) = (by_lag(simd, own), by_lag(simd, &own[2 * lanes * lanes..]));
             for lane in 0..lanes {
                 if group * lanes + lane < lags {
-                    let early = Block { re: early[0][lane], im: early[1][lane] };
-                    let late = Block { re: late[0][lane], im: late[1][lane] };
+                    let early = Block::new(early[0][lane], early[1][lane]);
+                    let late = Block::new(late[0][lane], late[1][lane]);
                     circle.put(group * lanes + lane, early, late);
                 }
             }

@@ -86,7 +86,7 @@ impl Plan {
     /// # Errors
     /// If the samples are not finite or not whole signals, or the result is too large.
     pub fn compute(&self, signals: &[Complex64]) -> Result<Buffer, Error> {
-        let mut values = Buffer::zeros(self.result_size(signals)?)?;
+        let mut values = Buffer::unfilled(self.result_size(signals)?)?;
         self.fill(signals, &mut values)?;
         Ok(values)
     }
@@ -125,7 +125,7 @@ impl Plan {
         let mut images = Buffer::zeros(self.result_size(signals)?)?;
         let moment = |moment: Moment| -> Result<Buffer, Error> {
             let weights = Weights::new(kernel.clone(), *window, *length, moment);
-            let mut values = Buffer::zeros(images.len())?;
+            let mut values = Buffer::unfilled(images.len())?;
             Lagged::new(&weights, self.grid).fill(&weights, signals, &mut values)?;
             Ok(values)
         };

@@ -68,6 +68,8 @@ impl Smoothing {
         let of_lags = Vector::load(simd, &of_lags);
         // Outside these times, one factor of every product lies past an end of the signal.
         let live = first..length - first;
+        // Rows past the last share a transform with real ones.
+        smoothed[2 * lanes * length.div_ceil(self.step)..].fill(0.0);
         let mut output = Output { smoothed, turned: weights.moment == Moment::Frequency };
         match filter {
             Filter::Direct { reach, taps } => {
@@ -77,7 +79,7 @@ impl Smoothing {
                 if self.step == 1 {
                     for time in (0..length).step_by(TIMES_AT_ONCE) {
                         let sums = direct.sums::<TIMES_AT_ONCE>(simd, time);
-                        for (row, sum) in (time..).zip(sums) {
+                        for (row, sum) in (time..length).zip(sums) {
                             output.put(row, sum);
                         }
                     }
@@ -163,7 +165,7 @@ impl Smoothing {
         let circle = at_least(simd, scratch, size);
         with_simd!(simd => {
             for (block, weights) in circle.iter_mut().zip(spectrum.chunks_exact(lanes)) {
-                *block = Block { re: Vector::load(simd, weights), im: Vector::of(simd, 0.0) };
+                *block = Block::new(Vector::load(simd, weights), Vector::of(simd, 0.0));
             }
             fft.forward(simd, circle);
             for (block, gains) in circle.iter().zip(spectrum.chunks_exact_mut(lanes)) {

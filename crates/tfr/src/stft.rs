@@ -86,7 +86,7 @@ impl Stft {
     /// # Errors
     /// As for [`Self::forward`].
     pub fn reassigned(&self, signal: &[f64]) -> Result<Buffer, Error> {
-        let mut image = self.result_for(signal)?;
+        let mut image = Buffer::zeros(self.result_size::<f64>(signal)?)?;
         let (size, bins) = (self.transform.size(), self.transform.bins());
         let offsets = (0..).map(|place| f64::from(place) - (self.window.len() / 2) as f64);
         let ramped: Vec<f64> = offsets.zip(&self.window).map(|(offset, w)| offset * w).collect();
@@ -183,7 +183,7 @@ impl Stft {
         if self.field == Field::Complex { self.transform.size() / 2 } else { 0 }
     }
 
-    fn result_for<T: bytemuck::Pod>(&self, signal: &[f64]) -> Result<Buffer<T>, Error> {
+    fn result_size<T>(&self, signal: &[f64]) -> Result<usize, Error> {
         let parts = self.field.values_per_sample();
         let length = signal.len() / parts;
         require_nonzero(&[("the length", length)])?;
@@ -194,7 +194,7 @@ impl Stft {
             Field::Real => count_signals(signal, length),
             Field::Complex => count_signals::<Complex64>(bytemuck::cast_slice(signal), length),
         }?;
-        Buffer::zeros(frames * bins)
+        Ok(frames * bins)
     }
 
     fn map_bins<T: bytemuck::Pod + Send>(
@@ -202,7 +202,8 @@ impl Stft {
         signal: &[f64],
         map: impl Fn(Complex64) -> T + Sync,
     ) -> Result<Buffer<T>, Error> {
-        let (mut result, bins) = (self.result_for(signal)?, self.transform.bins());
+        let mut result = Buffer::unfilled(self.result_size::<T>(signal)?)?;
+        let bins = self.transform.bins();
         let share = items_per_task(result.len() / bins, bins);
         result.par_chunks_mut(share * bins).enumerate().for_each(|(task, rows)| {
             let mut scratch = Scratch::default();

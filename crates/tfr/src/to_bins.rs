@@ -26,9 +26,9 @@ impl<S: Simd> Circle<'_, S> {
     pub(crate) fn put(&mut self, lag: usize, early: Block<S>, late: Block<S>) {
         let period = self.0.len();
         let own = early.plus_and_minus_i(late).0;
-        let mirrored = Block { re: early.re + late.im, im: late.re - early.im };
+        let mirrored = Block::new(early.re + late.im, late.re - early.im);
         if lag == 0 {
-            self.0[0] = Block { re: early.re, im: late.re };
+            self.0[0] = Block::new(early.re, late.re);
         } else if 2 * lag < period {
             (self.0[lag], self.0[period - lag]) = (own, mirrored);
         } else {

@@ -1,7 +1,6 @@
 use std::f64::consts::LN_2;
 
-use pulp::Simd;
-
+use crate::simd::Simd;
 use crate::{Real, Vector};
 
 /// The Taylor coefficients of `2^x`.

@@ -9,6 +9,7 @@ mod dispatch;
 mod elementary;
 mod real;
 pub mod scalar;
+mod simd;
 mod vector;
 
 pub use aligned::Aligned;
@@ -16,6 +17,7 @@ pub use complex::ComplexVector;
 #[doc(hidden)]
 pub use dispatch::{Arch, chosen};
 pub use dispatch::{CAP_VARIABLE, enable, instructions, prefetch};
-pub use pulp::{Scalar, Simd};
+pub use pulp::Scalar;
 pub use real::Real;
+pub use simd::Simd;
 pub use vector::{MOST_LANES, Vector};

@@ -1,8 +1,7 @@
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 
-use pulp::Simd;
-
 use crate::real::{Binary, Real};
+use crate::simd::Simd;
 
 /// The most lanes of any [`Vector`].
 pub const MOST_LANES: usize = 16;
@@ -12,6 +11,7 @@ pub const MOST_LANES: usize = 16;
 pub struct Vector<S: Simd, T: Real> {
     pub(crate) simd: S,
     pub(crate) raw: T::Raw<S>,
+    pub(crate) _alignment: [S::One; 0],
 }
 
 impl<S: Simd, T: Real> Vector<S, T> {
@@ -21,7 +21,7 @@ impl<S: Simd, T: Real> Vector<S, T> {
     /// The same value in every lane.
     #[inline(always)]
     pub fn splat(simd: S, value: T) -> Self {
-        Self { simd, raw: T::splat(simd, value) }
+        Self { simd, raw: T::splat(simd, value), _alignment: [] }
     }
 
     /// A constant in every lane.
@@ -34,7 +34,7 @@ impl<S: Simd, T: Real> Vector<S, T> {
     #[inline(always)]
     pub fn load(simd: S, values: &[T]) -> Self {
         let bytes = bytemuck::cast_slice(&values[..Self::LANES]);
-        Self { simd, raw: bytemuck::pod_read_unaligned(bytes) }
+        Self { simd, raw: bytemuck::pod_read_unaligned(bytes), _alignment: [] }
     }
 
     /// Overwrites the first [`Self::LANES`] values of a slice.
@@ -112,6 +112,9 @@ impl<S: Simd, T: Real> Vector<S, T> {
     /// Swaps the rows and the columns of the square that the first [`Self::LANES`] vectors make.
     #[inline(always)]
     pub fn transpose(rows: &mut [Self]) {
+        for row in &mut rows[..Self::LANES] {
+            *row = row.in_register();
+        }
         Self::exchange::<1>(rows);
         Self::exchange::<2>(rows);
         Self::exchange::<4>(rows);
@@ -139,7 +142,13 @@ impl<S: Simd, T: Real> Vector<S, T> {
             let source = if lane & RUN == 0 { &self } else { &other };
             *value = source.lanes()[(lane & !RUN) + first];
         }
-        Self { raw, ..self }
+        Self { raw, ..self }.in_register()
+    }
+
+    /// Adds zero, which makes the compiler shuffle whole registers instead of moving single values.
+    #[inline(always)]
+    fn in_register(self) -> Self {
+        self + self.constant(0.0)
     }
 
     #[inline(always)]

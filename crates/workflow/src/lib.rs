@@ -31,7 +31,7 @@ pub use clips::ClipsJob;
 pub use describe::{
     Facts, held_out_facts, model_facts, model_summary, standings_table, training_summary,
 };
-pub use distribution::{DistributionJob, DistributionOutcome};
+pub use distribution::{DistributionJob, DistributionOutcome, check_one_sided};
 pub use error::Error;
 pub use evaluate::{RecordingEvaluation, ScoredWindows, WindowEvaluation};
 pub use inputs::{Reading, load_model};

@@ -2,9 +2,11 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::text::path_text;
+
 /// Why a file could not be read or written: the file, the place in it, the cause and any remedy.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {fault}", crate::path_text(path))]
+#[error("{}: {fault}", path_text(path))]
 pub struct Error {
     path: PathBuf,
     fault: Fault,

@@ -21,13 +21,17 @@ mod clock;
 mod encoding;
 mod error;
 mod format;
+mod identify;
 mod input;
 pub mod limits;
 mod matrix;
+mod matrix_file;
 mod names;
+mod raw_format;
 mod recording;
 mod search;
 mod table;
+mod text;
 mod windows;
 mod workbook;
 mod write;
@@ -38,15 +42,18 @@ pub use annotations::{
 };
 pub use clock::{Clock, Timeline, Zone};
 pub use error::{Error, listed};
-pub use matrix::{Matrix, MatrixOptions, npy_dimensions, read_matrix};
-pub use names::{Names, path_text};
+pub use matrix::Matrix;
+pub use matrix_file::{MatrixOptions, npy_dimensions, read_matrix};
+pub use names::Names;
+pub use raw_format::RawFormat;
 pub use recording::{
-    Channel, Description, Losses, Outline, RawFormat, RawStream, Recording, RecordingOptions, runs,
+    Channel, Description, Losses, Outline, RawStream, Recording, RecordingOptions, runs,
 };
 pub use search::{
     Found, expand_wildcards, files_behind, find_recordings, find_tables, holds_marks,
     may_hold_windows, tables_named_after,
 };
+pub use text::path_text;
 pub use windows::{
     WindowOptions, WindowTable, has_channels_last, is_noise_label, read_kinds, read_windows,
 };

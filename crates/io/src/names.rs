@@ -1,27 +1,10 @@
-//! The names of files as text, and which recording a name means.
+//! Which recording a name means.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
-
-use crate::format::{ending, is_named_as_recording};
-
-/// A path as text. A byte that is not UTF-8 is written as `\xe9`, so that two paths stay two.
-pub fn path_text(path: &Path) -> String {
-    let mut text = String::new();
-    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
-        text.push_str(chunk.valid());
-        chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
-    }
-    text
-}
-
-/// Text without regard to letter case, or to how its accents are encoded.
-pub(crate) fn folded(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
-}
+use crate::format::is_named_as_recording;
+use crate::text::{ending, folded, path_text};
 
 /// A path's name without the ending of a recording, and then its folders from the innermost, on any
 /// system.

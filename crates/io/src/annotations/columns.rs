@@ -4,12 +4,11 @@ use std::path::Path;
 
 use sigdet_core::{Note, note};
 
-use super::MarkOptions;
-use super::rows::marks_among;
+use super::table::MarkOptions;
 use crate::clock::Clock;
 use crate::error::{Result, quoted, refuse};
 use crate::format::is_named_as_recording;
-use crate::table::{Heading, Table, is_missing, is_numeric};
+use crate::table::{Heading, Row, Table, column_at, is_missing, is_numeric};
 
 // Names of columns, the most telling first.
 const START: &[&str] = &[
@@ -303,8 +302,7 @@ impl Table<'_> {
         let is_exact = |&column: &usize| {
             self.heading(column).is_some_and(|it| it.key == key.key && it.unit == key.unit)
         };
-        let found =
-            crate::table::column_at(given, self.width).or_else(|| (0..self.width).find(is_exact));
+        let found = column_at(given, self.width).or_else(|| (0..self.width).find(is_exact));
         match found.map_or_else(|| self.find(&[&key.key]), |column| Ok(Some(column)))? {
             Some(column) => Ok(column),
             None => refuse!(
@@ -314,4 +312,14 @@ impl Table<'_> {
             ),
         }
     }
+}
+
+/// Audacity may write such a line below a label.
+pub(super) fn is_frequency_line(row: &Row) -> bool {
+    row.cell(0) == "\\"
+}
+
+/// The rows that are marks.
+pub(super) fn marks_among<'a>(table: &'a Table) -> impl Iterator<Item = Row<'a>> {
+    table.rows().filter(|row| !is_frequency_line(row))
 }

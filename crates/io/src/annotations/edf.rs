@@ -2,7 +2,7 @@
 
 use sigdet_core::{Span, note};
 
-use super::{MarkRow, MarkTable};
+use super::table::{MarkRow, MarkTable};
 use crate::error::{Result, counted};
 use crate::input::Input;
 use crate::limits;

@@ -2,7 +2,7 @@
 
 use sigdet_core::{Field, ReadError, Source, Span};
 
-use super::MarkRow;
+use super::table::MarkRow;
 use crate::limits;
 
 const AT_A_TIME: u64 = 1 << 16;

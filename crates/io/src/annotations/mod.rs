@@ -3,7 +3,9 @@
 mod columns;
 mod edf;
 mod flags;
+mod labels;
 mod placing;
+mod reading;
 mod rows;
 mod sharing;
 mod sigmf;
@@ -16,11 +18,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use sigdet_core::{Mark, Note, Span, named, note};
 
 use crate::error::{Error, Result, counted, listed, quoted, refuse};
-use crate::names::folded;
 pub(crate) use columns::has_starts;
 pub use flags::{flagged_events, holds_flags};
+pub use labels::{is_same_label, number_label};
 pub use placing::Target;
-use table::Timing;
 pub use table::{MarkOptions, MarkRow, MarkTable, TimeUnit, Verdict};
 
 named! {
@@ -150,20 +151,6 @@ impl Annotations {
         let merged = before - self.marks.len();
         self.note(merged, |marks| note!("merged {marks} with an identical one"));
     }
-}
-
-/// Whether two labels name one kind. "A" and "a" are different heartbeats, but "Call" and "call"
-/// are one word, however its accents are encoded.
-pub fn is_same_label(a: &str, b: &str) -> bool {
-    a == b || ((a.len() > 1 || b.len() > 1) && folded(a) == folded(b))
-}
-
-/// The place of a label among some, to which it is added if it is new.
-pub fn number_label(labels: &mut Vec<String>, label: &str) -> usize {
-    labels.iter().position(|known| is_same_label(known, label)).unwrap_or_else(|| {
-        labels.push(label.into());
-        labels.len() - 1
-    })
 }
 
 /// The class of each kind in a file.

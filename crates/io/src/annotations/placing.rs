@@ -5,9 +5,10 @@ use std::path::Path;
 
 use sigdet_core::{Note, Span, note};
 
-use super::{MarkRow, MarkTable, Timing, Verdict, is_same_label};
+use super::labels::is_same_label;
+use super::table::{MarkRow, MarkTable, Timing, Verdict};
 use crate::clock::Clock;
-use crate::error::{Error, Result, counted, listed, quoted, refuse};
+use crate::error::{Error, Fault, Result, counted, listed, quoted, refuse};
 use crate::recording::Description;
 
 /// Some channels of a recording.
@@ -49,7 +50,7 @@ impl MarkTable {
             keep_channels(&mut rows, target, &mut notes);
             Ok(Self { notes, ..Self::new(&self.path, rows) })
         };
-        place().map_err(|fault: crate::error::Fault| fault.in_file(&self.path))
+        place().map_err(|fault: Fault| fault.in_file(&self.path))
     }
 
     /// It still names recordings only if none of its names fit.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use sigdet_core::{Span, note};
 
-use super::columns::{self, Columns, counts_samples};
-use super::{MarkOptions, MarkRow, MarkTable, TimeUnit, Timing, Verdict};
+use super::columns::{self, Columns, counts_samples, is_frequency_line, marks_among};
+use super::table::{MarkOptions, MarkRow, MarkTable, TimeUnit, Timing, Verdict};
 use crate::clock::Clock;
 use crate::error::{Fault, Result, fault, quoted, refuse};
 use crate::limits;
 use crate::table::{Heading, Row, Table, is_missing};
-use crate::write::defused;
+use crate::text::defused;
 
 const VERDICTS: [(Verdict, &[&str]); 3] = [
     (Verdict::Yes, &["yes", "y", "true", "t"]),
@@ -81,16 +81,6 @@ fn never_restart(rows: &[MarkRow]) -> bool {
     let mut starts: Vec<Span> = starts.into_values().collect();
     starts.sort_by(|a, b| a.start.total_cmp(&b.start));
     starts.len() > 1 && starts.windows(2).all(|pair| pair[0].end < pair[1].start)
-}
-
-/// Audacity may write such a line below a label.
-fn is_frequency_line(row: &Row) -> bool {
-    row.cell(0) == "\\"
-}
-
-/// The rows that are marks.
-pub(super) fn marks_among<'a>(table: &'a Table) -> impl Iterator<Item = Row<'a>> {
-    table.rows().filter(|row| !is_frequency_line(row))
 }
 
 /// A cell's text, without the guard that keeps a spreadsheet from running it.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use sigdet_core::note;
 
-use super::MarkTable;
+use super::table::MarkTable;
 use crate::error::counted;
 use crate::names::{Names, Resemblance, parts};
 

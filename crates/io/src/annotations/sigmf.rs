@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sigdet_core::{Field, Span};
 
-use super::{MarkRow, MarkTable, Timing};
+use super::table::{MarkRow, MarkTable, Timing};
 use crate::error::Result;
 use crate::recording::sigmf::{Annotation, Metadata, read_json};
 

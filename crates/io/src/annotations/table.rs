@@ -1,14 +1,10 @@
 //! A table of marks as it was written, in any format.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sigdet_core::{Note, Span, named};
 
-use super::{edf, rows, sigmf, textgrid, wfdb};
 use crate::clock::{Clock, Zone};
-use crate::error::{Error, Result, refuse};
-use crate::format::{self, Format};
-use crate::limits;
 
 named! {
     /// The unit of times whose heading states none (`--time-unit`).
@@ -123,45 +119,6 @@ impl MarkTable {
     /// Rows in seconds, which messages call by this name.
     pub fn new(path: impl Into<PathBuf>, rows: Vec<MarkRow>) -> Self {
         Self { path: path.into(), rows, ..Self::default() }
-    }
-
-    /// Reads a file of marks, or those within an EDF+ or SigMF recording.
-    pub fn read(path: &Path, options: &MarkOptions) -> Result<Self, Error> {
-        let read = || match format::open(path)? {
-            (input, Format::Text) => Self::of_text(&input.into_bytes()?, options),
-            (input, Format::Edf) => edf::read(&input),
-            (_, Format::Sigmf) => sigmf::read(path),
-            (input, Format::Unknown) => wfdb::read(&input.into_bytes()?, path),
-            (_, other) => refuse!("this is a {} file, which holds no annotations", other.name()),
-        };
-        Self::finish(read(), path)
-    }
-
-    /// Reads text that is already at hand. Errors call it by this name.
-    pub fn parse(text: &str, name: &Path, options: &MarkOptions) -> Result<Self, Error> {
-        Self::finish(Self::of_text(text.as_bytes(), options), name)
-    }
-
-    fn of_text(bytes: &[u8], options: &MarkOptions) -> Result<Self> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        if textgrid::begins(&text) {
-            textgrid::read(&text, options.label_column.as_deref())
-        } else if wfdb::begins_listing(&text) {
-            wfdb::read_listing(&text)
-        } else {
-            rows::read(text.as_bytes(), options)
-        }
-    }
-
-    fn finish(read: Result<Self>, path: &Path) -> Result<Self, Error> {
-        let checked =
-            read.and_then(|own| limits::check(own.rows.len(), limits::ROWS, "marks").map(|()| own));
-        let mut table = checked.map_err(|fault| fault.in_file(path))?;
-        if table.has_dates() {
-            table.rows.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
-        }
-        let longest = table.rows.iter().map(|row| row.span.duration()).fold(0.0, f64::max);
-        Ok(Self { path: path.into(), longest, ..table })
     }
 
     /// Whether its marks are dates, which tell by themselves which recording they are on.

@@ -5,7 +5,8 @@
 
 use sigdet_core::{Span, note};
 
-use super::{MarkRow, MarkTable, is_same_label};
+use super::labels::is_same_label;
+use super::table::{MarkRow, MarkTable};
 use crate::error::{Fault, Result, fault, listed, quoted, refuse};
 
 pub(super) fn begins(text: &str) -> bool {

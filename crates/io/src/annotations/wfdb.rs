@@ -5,7 +5,7 @@ use std::path::Path;
 
 use sigdet_core::{Span, note};
 
-use super::{MarkRow, MarkTable, Timing};
+use super::table::{MarkRow, MarkTable, Timing};
 use crate::error::{Result, quoted, refuse};
 use crate::input::Input;
 use crate::recording::wfdb::Header;

@@ -13,7 +13,9 @@ use hdf5_reader::{
 };
 use sigdet_core::Field;
 
-use super::{Axes, Budget, Content, Variable, rows_and_columns};
+use super::budget::Budget;
+use super::shape::{Axes, rows_and_columns};
+use super::variable::{Content, Variable};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Fault, Result, fault, refuse};
 use crate::input::Input;

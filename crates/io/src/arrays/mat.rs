@@ -3,7 +3,9 @@
 use flate2::bufread::ZlibDecoder;
 use sigdet_core::Field;
 
-use super::{Axes, Budget, Content, Variable, rows_and_columns};
+use super::budget::Budget;
+use super::shape::{Axes, rows_and_columns};
+use super::variable::{Content, Variable};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Fault, Result, fault};
 use crate::input::truncated;

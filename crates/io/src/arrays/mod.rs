@@ -1,78 +1,26 @@
 //! Files of named arrays: NPY, NPZ, MAT and HDF5.
 
-mod cube;
+mod budget;
 pub(crate) mod hdf5;
 mod mat;
 pub(crate) mod npy;
+mod shape;
+mod variable;
 
-use std::io::Read;
-
-use crate::error::{Result, fault, listed, quoted, refuse};
+use crate::error::{Result, listed, quoted, refuse};
 use crate::format::{self, Format};
-use crate::input::{self, Input};
-use crate::limits;
+use crate::input::Input;
 use crate::matrix::Matrix;
-pub(crate) use cube::Axes;
-
-pub(crate) struct Variable {
-    pub(crate) name: String,
-    pub(crate) content: Content,
-}
-
-pub(crate) enum Content {
-    Numbers(Matrix),
-    Cube(Matrix, Axes),
-    Words(Vec<String>),
-    /// Why it cannot be used, which matters only if it is the one wanted.
-    Unusable(String),
-}
-
-/// Names of the variables that describe the samples, in lower case.
-pub(crate) const LABEL_NAMES: &[&str] = &["label", "labels", "y"];
-pub(crate) const GROUP_NAMES: &[&str] = &["group", "groups"];
-pub(crate) const TIME_NAMES: &[&str] = &["t", "time", "times"];
-
-/// Whether a variable has one of `names`, in any case, alone or within a struct or a group.
-pub(crate) fn has_name(variable: &str, names: &[&str]) -> bool {
-    let own = variable.rsplit(['.', '/']).next().unwrap_or_default();
-    names.iter().any(|name| name.eq_ignore_ascii_case(own))
-}
-
-impl Variable {
-    pub(crate) fn is(&self, names: &[&str]) -> bool {
-        has_name(&self.name, names)
-    }
-
-    pub(crate) fn numbers(&self) -> Option<&Matrix> {
-        match &self.content {
-            Content::Numbers(matrix) => Some(matrix),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn place(&self) -> String {
-        format!("variable {}", quoted(&self.name))
-    }
-
-    pub(crate) fn into_numbers(self) -> Result<Matrix> {
-        let place = self.place();
-        let why = match self.content {
-            Content::Numbers(matrix) if !matrix.values.is_empty() => return Ok(matrix),
-            Content::Numbers(_) => fault!("the array is empty"),
-            Content::Cube(..) => fault!("{}", too_many_axes(3)),
-            Content::Words(_) => fault!("the array holds text, not numbers"),
-            Content::Unusable(why) => fault!("{why}"),
-        };
-        Err(if self.name.is_empty() { why } else { why.at(place) })
-    }
-}
+use budget::Budget;
+pub(crate) use shape::Axes;
+pub(crate) use variable::{Content, GROUP_NAMES, LABEL_NAMES, TIME_NAMES, Variable, has_name};
 
 /// The variables of a file. An NPY file has one, without a name.
 pub(crate) struct Variables(pub(crate) Vec<Variable>);
 
 impl Variables {
     pub(crate) fn read(input: Input, format: Format) -> Result<Self> {
-        let budget = &mut Budget { bytes: limits::FILE_BYTES, values: 0 };
+        let budget = &mut Budget::new();
         Ok(Self(match format {
             Format::Npy => {
                 vec![Variable { name: String::new(), content: npy::read(&input, budget)? }]
@@ -136,48 +84,4 @@ impl Variables {
             ),
         })
     }
-}
-
-/// Holds all the variables of a file together to the limits.
-struct Budget {
-    /// Left to decompress.
-    bytes: u64,
-    /// Used so far.
-    values: usize,
-}
-
-impl Budget {
-    fn decompress(&mut self, reader: impl Read) -> Result<Vec<u8>> {
-        let bytes = input::read_to_end(reader, self.bytes)?;
-        self.bytes -= bytes.len() as u64;
-        Ok(bytes)
-    }
-
-    fn spend(&mut self, values: usize) -> Result<()> {
-        self.values = self.values.saturating_add(values);
-        limits::check(self.values, limits::VALUES, "values")
-    }
-
-    /// Pays for `count` strings, each of which takes the memory of several values.
-    fn spend_on_words(&mut self, count: usize) -> Result<()> {
-        self.spend(count.saturating_mul(8))
-    }
-}
-
-/// The rows and columns of an array, or why it has none. Beyond two, axes of length 1 are ignored.
-fn rows_and_columns(shape: &[usize]) -> Result<(usize, usize), String> {
-    let axes: Vec<usize> = shape.iter().copied().filter(|&n| shape.len() <= 2 || n != 1).collect();
-    match axes[..] {
-        [] => Ok((1, 1)),
-        [length] => Ok((1, length)),
-        [rows, columns] => Ok((rows, columns)),
-        _ => Err(too_many_axes(axes.len())),
-    }
-}
-
-fn too_many_axes(count: usize) -> String {
-    format!(
-        "the array has {count} dimensions, but a recording or a matrix has two at most, and \
-         windows have three: windows, channels and samples"
-    )
 }

@@ -5,7 +5,9 @@ use std::io::Cursor;
 use sigdet_core::Field;
 use zip::ZipArchive;
 
-use super::{Axes, Budget, Content, Variable, rows_and_columns};
+use super::budget::Budget;
+use super::shape::{Axes, rows_and_columns};
+use super::variable::{Content, Variable};
 use crate::encoding::{ByteOrder, Encoding, Scalar, Strided};
 use crate::error::{Fault, Result, fault, quoted, refuse};
 use crate::input::{self, Input};

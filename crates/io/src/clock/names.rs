@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Clock, Zone};
+use super::reading::Clock;
+use super::zone::Zone;
 
 /// The digits of each part of a time, and what may come before it.
 const PARTS: [(usize, &str); 6] =

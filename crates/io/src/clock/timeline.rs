@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use sigdet_core::Span;
 
-use super::{Clock, Zone};
+use super::reading::Clock;
+use super::zone::Zone;
 
 /// What the clock showed throughout a recording, which may have been paused.
 #[derive(Clone, Debug, PartialEq)]

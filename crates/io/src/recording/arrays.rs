@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use sigdet_core::{Field, Note, note};
 
+use super::checks::check_channel_count;
+use super::contents::Contents;
 use super::series::Series;
 use super::text::rate_of_times;
-use super::{Contents, check_channel_count};
 use crate::arrays::npy::{self, Numbers, Stored};
 use crate::arrays::{Content, TIME_NAMES, Variables};
 use crate::clock::{Clock, Zone};

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use sigdet_core::{Field, note};
 
+use super::checks::{check_channel_count, sample_at};
+use super::contents::Contents;
+use super::description::Channel;
 use super::series::{Piece, Series};
-use super::{Channel, Contents, check_channel_count, sample_at};
 use crate::clock::Clock;
 use crate::encoding::{ByteOrder, Encoding, Scalar, Strided};
 use crate::error::{Result, fault, quoted, refuse};

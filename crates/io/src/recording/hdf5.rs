@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::arrays::{describe, laid_out};
 use super::blocks::{Blocked, Planes};
+use super::checks::check_channel_count;
+use super::contents::Contents;
 use super::losses::Damage;
-use super::{Contents, check_channel_count};
 use crate::arrays::hdf5::{Array, File};
 use crate::arrays::npy::Numbers;
 use crate::arrays::{Content, TIME_NAMES, Variable, Variables, has_name};

@@ -6,10 +6,14 @@ use std::sync::Arc;
 
 use sigdet_core::Field;
 
+use super::description::Description;
+use super::losses::Losses;
+use super::opened::Recording;
+use super::options::RecordingOptions;
 use super::series::{Piece, Series};
-use super::{Description, Losses, Recording, RecordingOptions};
 use crate::clock::{Clock, clock_in_name};
-use crate::format::{self, Format};
+use crate::format::Format;
+use crate::identify;
 use crate::input::Input;
 
 /// Where clocks show whole seconds, a file may seem to start this share of the one before early or
@@ -68,7 +72,7 @@ impl Outline {
 fn may_have_clock(path: &Path) -> bool {
     let has_one = || {
         let input = Input::open(path).ok()?;
-        Some(match format::identify(&input, path).ok()? {
+        Some(match identify::format_of(&input, path).ok()? {
             Format::Text => {
                 clock_in_name(&String::from_utf8_lossy(&input.head(0, 8192).ok()?)).is_some()
             }

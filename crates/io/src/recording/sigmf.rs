@@ -8,14 +8,15 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use sigdet_core::{Field, note};
 
+use super::checks::{check_channel_count, check_rate};
+use super::contents::Contents;
 use super::series::{Piece, Series};
-use super::{Contents, check_channel_count, check_rate};
 use crate::clock::{Clock, Timeline, Zone};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Result, fault, quoted, refuse};
-use crate::format::ending;
 use crate::input::{Input, too_large};
 use crate::limits;
+use crate::text::ending;
 
 #[derive(Deserialize)]
 pub(crate) struct Metadata {

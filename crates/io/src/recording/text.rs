@@ -2,8 +2,10 @@
 
 use sigdet_core::{Note, note};
 
+use super::checks::check_channel_count;
+use super::contents::Contents;
+use super::description::Channel;
 use super::series::Series;
-use super::{Channel, Contents, check_channel_count};
 use crate::clock::{Clock, Timeline};
 use crate::error::{Result, counted};
 use crate::table::{Gaps, Selection, Table};

@@ -1,18 +1,21 @@
 //! Files that each hold one component of a seismic station.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::recording::seismic::{Heading, only_channel};
+use crate::format::Format;
+use crate::identify;
+use crate::input::Input;
+use crate::recording::seismic::{Heading, miniseed, sac};
+use crate::text::ending;
 
 /// Puts together the files of one station's channels that cover much the same time. Each group
 /// stands where its first file stood, and begins with the one that starts earliest.
 pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
     let heading = |file: &PathBuf| {
-        let may_be_seismic =
-            files.len() > 1 && file.is_file() && crate::format::ending(file) != "wav";
+        let may_be_seismic = files.len() > 1 && file.is_file() && ending(file) != "wav";
         may_be_seismic.then(|| only_channel(file)).flatten()
     };
     let headings: Vec<Option<Heading>> = files.par_iter().map(heading).collect();
@@ -53,4 +56,14 @@ pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
 /// The seconds that a trace shares with one that starts no earlier.
 fn shared(earlier: &Heading, later: &Heading) -> f64 {
     (earlier.seconds - later.start.since(earlier.start).unwrap_or_default()).min(later.seconds)
+}
+
+/// The one channel of a miniSEED or SAC file, from no more than its two ends.
+fn only_channel(path: &Path) -> Option<Heading> {
+    let input = Input::open(path).ok()?;
+    match identify::format_of(&input, path).ok()? {
+        Format::MiniSeed => miniseed::only_channel(&input),
+        Format::Sac => Some(sac::heading(&input).ok()?.0),
+        _ => None,
+    }
 }

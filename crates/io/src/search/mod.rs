@@ -1,6 +1,7 @@
 //! Finds recordings and their annotations among folders and wildcards.
 
 mod components;
+mod paths;
 mod tables;
 
 use std::collections::HashSet;
@@ -8,21 +9,23 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use sigdet_core::{Note, note};
-use walkdir::{DirEntry, WalkDir};
 
 use crate::annotations::has_starts;
 use crate::error::{Error, Result, fault, listed};
-use crate::format::{self, Format, ending, is_named_as_recording};
+use crate::format::{self, Format, is_named_as_recording};
+use crate::identify;
 use crate::input::Input;
-use crate::recording::{edf, wfdb};
+use crate::recording::wfdb;
 use crate::table::{Table, is_numeric};
+use crate::text::ending;
+pub use paths::expand_wildcards;
+use paths::files_under;
+use tables::holds_only_marks;
 pub use tables::{find_tables, holds_marks, tables_named_after};
 
 /// The endings under which raw samples are usually saved.
 const RAW_ENDINGS: &[&str] = &["bin", "raw", "iq", "dat", "pcm"];
 const TEXT_ENDINGS: &[&str] = &["csv", "tsv", "txt", "dat", "asc"];
-/// What systems leave on memory cards and in archives.
-const CLUTTER: &[&str] = &["System Volume Information", "$RECYCLE.BIN", "__MACOSX", "@eaDir"];
 
 /// What some paths stand for.
 #[derive(Clone, Debug, Default)]
@@ -112,68 +115,10 @@ pub fn files_behind(path: &Path) -> Vec<PathBuf> {
 
 /// Whether a file may be a table of windows, for all that its format says.
 pub fn may_hold_windows(path: &Path) -> bool {
-    let format = || format::identify(&Input::open(path)?, path);
+    let format = || identify::format_of(&Input::open(path)?, path);
     !path.is_dir()
         && (!path.is_file() || format().is_ok_and(Format::holds_tables))
         && wfdb::header_of(path).is_none()
-}
-
-/// Some shells leave wildcards to the program.
-pub fn expand_wildcards(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let mut expanded = Vec::new();
-    for path in paths {
-        let Some(pattern) =
-            path.to_str().filter(|own| own.contains(['*', '?', '[']) && !path.exists())
-        else {
-            expanded.push(path.clone());
-            continue;
-        };
-        let options = glob::MatchOptions {
-            case_sensitive: false,
-            require_literal_separator: true,
-            require_literal_leading_dot: true,
-        };
-        let (before, found) = (expanded.len(), glob::glob_with(pattern, options));
-        expanded.extend(found.into_iter().flatten().flatten());
-        match expanded.len() - before {
-            0 if pattern.contains(['*', '?']) => {
-                return Err(fault!("no file matches this pattern").in_file(path));
-            }
-            0 => expanded.push(path.clone()),
-            _ => {}
-        }
-    }
-    Ok(expanded)
-}
-
-/// The files at any depth, in order, without the hidden ones.
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let is_shown = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.') || CLUTTER.contains(&&*name) || name == "lost+found")
-    };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_shown)
-    {
-        match entry {
-            Ok(entry) => files.extend(entry.file_type().is_file().then(|| entry.into_path())),
-            Err(error) if error.loop_ancestor().is_some() => {}
-            // A link to a drive that is absent fails when it is opened, if it is to a recording.
-            Err(error) => match (error.path().filter(|own| own.is_symlink()), error.io_error()) {
-                (Some(link), _) => files.push(link.into()),
-                (None, cause) => {
-                    let cause = cause.map_or(error.to_string(), ToString::to_string);
-                    return Err(fault!("{cause}").in_file(error.path().unwrap_or(folder)));
-                }
-            },
-        }
-    }
-    Ok(files)
 }
 
 fn kind_of(path: &Path, are_raw: bool) -> Kind {
@@ -188,7 +133,7 @@ fn kind_of(path: &Path, are_raw: bool) -> Kind {
         return if holds_only_marks(path) { Kind::Other } else { Kind::Binary };
     }
     let input = Some(path).filter(|own| own.is_file()).and_then(|own| Input::open(own).ok());
-    match input.as_ref().map(|input| (input, format::identify(input, path))) {
+    match input.as_ref().map(|input| (input, identify::format_of(input, path))) {
         Some((input, Ok(Format::Text)))
             if TEXT_ENDINGS.contains(&&*ending) && has_samples(input) =>
         {
@@ -209,7 +154,7 @@ fn is_plainly_other(path: &Path) -> bool {
     ];
     let is_text = || {
         Input::open(path)
-            .and_then(|own| format::identify(&own, path))
+            .and_then(|own| identify::format_of(&own, path))
             .is_ok_and(|own| own == Format::Text)
     };
     let is_of_record = || path.with_extension("hea").is_file() && wfdb::header_of(path).is_none();
@@ -218,17 +163,6 @@ fn is_plainly_other(path: &Path) -> bool {
             || holds_only_marks(path)
             || is_of_record()
             || is_text())
-}
-
-/// An EDF+ file without signals, or SigMF metadata that say that they have no samples.
-fn holds_only_marks(path: &Path) -> bool {
-    match &*ending(path) {
-        "edf" | "bdf" => Input::open(path)
-            .and_then(|own| edf::Layout::read(&own))
-            .is_ok_and(|own| !own.has_signals()),
-        "sigmf-meta" => crate::recording::sigmf::lacks_samples(path),
-        _ => false,
-    }
 }
 
 /// Whether text begins as a table of samples does, and not as one of marks or of settings.

@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use sigdet_core::{Note, note};
 
-use super::{files_under, holds_only_marks};
+use super::paths::files_under;
 use crate::annotations::{MarkOptions, MarkTable};
-use crate::error::{Error, Fault, fault, listed};
-use crate::format::{ending, is_named_as_recording};
+use crate::error::{Error, Fault, Result, fault, listed};
+use crate::format::is_named_as_recording;
+use crate::input::Input;
 use crate::names::{Names, full_parts};
+use crate::recording::edf;
+use crate::text::{ending, folded, path_text};
 
 const ENDINGS: &[&str] = &["csv", "tsv", "txt", "tab", "xlsx", "textgrid"];
 /// WFDB's usual annotators, the reference first.
@@ -68,7 +71,7 @@ impl Names {
     /// adds, and with whether the two are in one folder.
     pub fn namesake(&self, table: &Path) -> Option<(usize, usize, bool)> {
         let mut parts = full_parts(table);
-        let whole = crate::names::folded(&crate::names::path_text(Path::new(table.file_name()?)));
+        let whole = folded(&path_text(Path::new(table.file_name()?)));
         let shorter = |name: &&str| {
             name.rsplit_once('.')
                 .map(|it| it.0)
@@ -209,5 +212,16 @@ fn choose(
             let note = note!("took its marks from {}, and not from {others}", name(&table.path));
             Ok((Some(table), (candidates.len() > 1).then_some(note)))
         }
+    }
+}
+
+/// An EDF+ file without signals, or SigMF metadata that say that they have no samples.
+pub(super) fn holds_only_marks(path: &Path) -> bool {
+    match &*ending(path) {
+        "edf" | "bdf" => Input::open(path)
+            .and_then(|own| edf::Layout::read(&own))
+            .is_ok_and(|own| !own.has_signals()),
+        "sigmf-meta" => crate::recording::sigmf::lacks_samples(path),
+        _ => false,
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::number::is_date;
-use super::{Heading, Table, counts_up, is_numeric};
+use super::form::Table;
+use super::heading::Heading;
+use super::number::{counts_up, is_date, is_numeric};
 use crate::error::{Result, listed, quoted, refuse};
 
 /// The columns to read as numbers, in the order in which their values are stored.
@@ -24,10 +25,6 @@ pub(crate) fn column_at(position: &str, width: usize) -> Option<usize> {
 }
 
 impl Table<'_> {
-    pub(crate) fn heading(&self, column: usize) -> Option<&Heading> {
-        self.headings.as_ref()?.get(column)
-    }
-
     /// The names of some columns, for a message.
     pub(crate) fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
         let name =

@@ -183,3 +183,8 @@ pub(super) fn count_line_ends(text: &str) -> usize {
     let lone_returns = memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
     memchr_iter(b'\n', bytes).count() + lone_returns.count()
 }
+
+/// Where `part`, a slice of `text`, begins.
+pub(super) fn offset_within(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}

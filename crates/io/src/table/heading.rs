@@ -1,5 +1,8 @@
 //! The names of columns.
 
+use super::cursor::offset_within;
+use crate::text::folded;
+
 /// A column's name, and what it says about the column.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Heading {
@@ -35,7 +38,7 @@ const OPENING: [char; 2] = ['(', '['];
 
 impl Heading {
     pub(crate) fn new(name: &str) -> Self {
-        let lower = crate::names::folded(name);
+        let lower = folded(name);
         let (title, mut unit) = match lower.split_once(OPENING) {
             // `x[3]` is a numbered column.
             Some((title, unit)) if unit.starts_with(char::is_alphabetic) => (title, bare(unit)),
@@ -98,7 +101,7 @@ impl Heading {
             "q" | "im" | "imag" | "imaginary" => Some((1, word)),
             _ => None,
         })?;
-        let start = super::offset_within(&lower, word);
+        let start = offset_within(&lower, word);
         Some((part, [&lower[..start], &lower[start + word.len()..]].concat()))
     }
 }

@@ -1,9 +1,8 @@
 //! Tells a table's title, header and units from its data.
 
-use super::cursor::{self, Row, SPACES, is_comment};
+use super::cursor::{self, Row, SPACES, is_comment, offset_within};
 use super::heading::{Heading, is_unit};
 use super::number::{counts_up, is_date, is_numeric};
-use super::offset_within;
 
 pub(super) struct Layout {
     /// One for each column, if there is a header.

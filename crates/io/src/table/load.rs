@@ -4,9 +4,10 @@ use memchr::memchr_iter;
 use rayon::prelude::*;
 use sigdet_core::Field;
 
+use super::columns::Selection;
 use super::cursor::{Cursor, count_line_ends, first_line};
+use super::form::Table;
 use super::number::{Decimal, is_missing};
-use super::{Selection, Table};
 use crate::error::{Fault, Result, quoted, refuse};
 use crate::matrix::{Matrix, UNUSABLE, is_usable};
 

@@ -3,9 +3,9 @@
 
 use sigdet_core::Field;
 
-use super::Draft;
+use super::draft::Draft;
 use super::labels::Categories;
-use crate::error::{Result, counted, fault, quoted, refuse};
+use crate::error::{Fault, Result, counted, fault, quoted, refuse};
 use crate::limits;
 use crate::matrix::{Matrix, UNUSABLE, is_usable};
 use crate::table::Decimal;
@@ -39,7 +39,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft> {
 
     let (mut values, mut labels, mut size) = (Vec::new(), Vec::new(), None);
     for (number, mut line) in lines {
-        let at_line = |fault: crate::error::Fault| fault.at(format_args!("line {number}"));
+        let at_line = |fault: Fault| fault.at(format_args!("line {number}"));
         if has_labels {
             let parts = line.rsplit_once(':').filter(|(_, label)| !label.contains(','));
             let (samples, label) = parts.ok_or_else(|| at_line(fault!("the label is missing")))?;

@@ -2,11 +2,13 @@
 
 use sigdet_core::{Note, note};
 
+use super::draft::{Draft, check_length};
 use super::labels::Categories;
-use super::{Draft, WindowOptions, check_length, column_at};
+use super::options::WindowOptions;
 use crate::arrays::{Axes, Content, GROUP_NAMES, LABEL_NAMES, Variable, Variables};
 use crate::error::{Result, fault, refuse};
 use crate::matrix::Matrix;
+use crate::table::column_at;
 
 pub(super) fn read(mut variables: Variables, options: &WindowOptions) -> Result<Draft> {
     let is_table = |it: &Variable| match &it.content {

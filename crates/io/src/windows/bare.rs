@@ -2,10 +2,11 @@
 
 use sigdet_core::note;
 
+use super::draft::Draft;
 use super::labels::Categories;
-use super::{Draft, WindowOptions, column_at};
+use super::options::WindowOptions;
 use crate::error::{Result, quoted, refuse};
-use crate::table::counts_up;
+use crate::table::{column_at, counts_up};
 
 impl Draft {
     /// Moves the labels, if there are any, out of the samples, and drops a column of row numbers.

@@ -6,6 +6,7 @@ use sigdet_core::{Kinds, Labels, Note, note};
 
 use crate::error::{Result, listed, quoted, refuse};
 use crate::table::{Decimal, is_missing};
+use crate::text::folded;
 
 /// The pairs of noise and signal labels that need no `--positive`.
 const EVIDENT: &[[&str; 2]] = &[
@@ -227,7 +228,7 @@ fn shown(label: &str) -> String {
 }
 
 fn canonical(label: &str) -> String {
-    crate::names::folded(&shown(label))
+    folded(&shown(label))
 }
 
 fn spelling(sample: &[f64]) -> String {

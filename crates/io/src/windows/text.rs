@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use sigdet_core::note;
 
+use super::draft::Draft;
 use super::labels::Categories;
-use super::{Draft, WindowOptions, column_at};
+use super::options::WindowOptions;
 use crate::error::{Result, fault, quoted, refuse};
-use crate::table::{Gaps, Heading, Table, is_missing, is_numeric};
+use crate::table::{Gaps, Heading, Table, column_at, is_missing, is_numeric};
 
 /// Names of the label column, the most telling first.
 const LABEL_KEYS: &[&str] = &["label", "labels", "class", "target"];

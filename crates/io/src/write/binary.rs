@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use sigdet_core::Field;
 
-use super::require;
+use super::arguments::require;
 use crate::clock::Clock;
 
 /// Writes an array of `f64` with the given shape, the last axis varying fastest.

@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Write};
 
 use sigdet_core::{Field, Span, Windows};
 
-use super::require;
+use super::arguments::require;
+use crate::text::defused;
 
 /// Writes a row for each window under the header `label,s0,s1,...`, or `label,i0,q0,i1,q1,...` for
 /// complex windows.
@@ -86,11 +87,4 @@ pub(super) fn csv_cell(text: &str) -> Cow<'_, str> {
     } else {
         text
     }
-}
-
-/// Puts an apostrophe before what a spreadsheet would take for a formula. Numbers are left alone.
-pub(crate) fn defused(text: &str) -> Cow<'_, str> {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    if is_formula { format!("'{text}").into() } else { text.into() }
 }

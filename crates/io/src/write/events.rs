@@ -3,9 +3,10 @@ use std::path::Path;
 
 use sigdet_core::{Field, Span, named};
 
-use super::csv::{csv_cell, defused};
-use super::require;
+use super::arguments::require;
+use super::csv::csv_cell;
 use crate::clock::Clock;
+use crate::text::{defused, ending};
 
 named! {
     /// The form of a list of events.
@@ -26,7 +27,7 @@ named! {
 impl EventFormat {
     /// The one that a file's ending names, or else CSV.
     pub fn of_name(path: &Path) -> Self {
-        match &*crate::format::ending(path) {
+        match &*ending(path) {
             "sigmf-meta" => Self::Sigmf,
             "textgrid" => Self::TextGrid,
             _ => Self::Csv,

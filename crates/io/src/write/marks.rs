@@ -1,8 +1,8 @@
 use std::io::{self, Write};
 
+use super::csv::write_table_csv;
 use super::events::seconds;
-use super::write_table_csv;
-use crate::{MarkRow, Verdict};
+use crate::annotations::{MarkRow, Verdict};
 
 /// Writes `file,start,end,label`, and then either `score,verdict` or the band's `low,high`.
 pub fn write_marks_csv<'a>(

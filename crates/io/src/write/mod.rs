@@ -1,5 +1,6 @@
 //! Writers. Each buffers its own output, and flushes it before it returns.
 
+mod arguments;
 mod binary;
 mod csv;
 mod events;
@@ -9,19 +10,9 @@ mod sigmf;
 mod textgrid;
 
 pub use binary::{write_complex_npy, write_npy, write_wav, write_wav_channels};
-pub(crate) use csv::defused;
 pub use csv::{write_annotations_csv, write_matrix_csv, write_table_csv, write_windows_csv};
 pub use events::{Event, EventFormat, EventWriter, Scanned};
 pub use marks::write_marks_csv;
 pub use output::{OutputFile, check_output};
 pub use sigmf::write_sigmf;
 pub use textgrid::write_textgrid;
-
-/// Refuses arguments that do not describe a valid file.
-fn require(condition: bool, message: &str) -> std::io::Result<()> {
-    if condition {
-        Ok(())
-    } else {
-        Err(std::io::Error::new(std::io::ErrorKind::InvalidInput, message))
-    }
-}

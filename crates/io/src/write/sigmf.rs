@@ -4,9 +4,9 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 use sigdet_core::Field;
 
-use super::{Event, Scanned};
-use crate::format::ending;
+use super::events::{Event, Scanned};
 use crate::recording::sigmf::{Metadata, read_json};
+use crate::text::{ending, path_text};
 
 /// Writes SigMF metadata whose annotations are the events. Those of a SigMF recording keep its
 /// global fields and its captures, and so can take the place of its own.
@@ -64,7 +64,7 @@ fn bare_metadata(scanned: &Scanned<'_>) -> Value {
             "core:datatype": if scanned.field == Field::Complex { "cf32_le" } else { "rf32_le" },
             "core:sample_rate": scanned.rate,
             "core:metadata_only": true,
-            "core:description": format!("Events in {}", crate::path_text(scanned.file)),
+            "core:description": format!("Events in {}", path_text(scanned.file)),
         },
         "captures": [capture],
     })

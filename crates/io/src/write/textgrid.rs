@@ -2,8 +2,7 @@ use std::io::{self, BufWriter, Write};
 
 use sigdet_core::Span;
 
-use super::events::seconds;
-use super::{Event, Scanned};
+use super::events::{Event, Scanned, seconds};
 
 struct Tier<'a> {
     name: &'a str,

@@ -7,7 +7,7 @@ use crate::encoding::ByteOrder::{Big, Little};
 use crate::encoding::{Encoding, Scalar};
 use crate::error::{Result, quoted, refuse};
 use crate::input::Input;
-use crate::recording::Contents;
+use crate::recording::contents::Contents;
 
 pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
     let first = Chunk::at(&input, chunks::FIRST, Big);

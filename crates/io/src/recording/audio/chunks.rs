@@ -8,8 +8,9 @@ use sigdet_core::Field;
 use crate::encoding::{ByteOrder, Encoding};
 use crate::error::Result;
 use crate::input::Input;
+use crate::recording::checks::{check_channel_count, check_rate};
+use crate::recording::contents::Contents;
 use crate::recording::series::Series;
-use crate::recording::{Contents, check_channel_count, check_rate};
 
 /// Where the first chunk begins.
 pub(super) const FIRST: u64 = 12;

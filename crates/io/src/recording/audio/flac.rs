@@ -16,11 +16,12 @@ use symphonia_core::formats::{FormatOptions, FormatReader};
 use symphonia_core::io::Monitor;
 use symphonia_core::packet::Packet;
 
-use super::{Track, stream, tags};
+use super::decoding::{Track, stream};
+use super::tags;
 use crate::encoding::ByteOrder;
 use crate::error::{Result, fault, refuse};
 use crate::input::{Input, Tail};
-use crate::recording::Contents;
+use crate::recording::contents::Contents;
 use crate::recording::losses::Damage;
 use crate::recording::series::{Coded, Series, overlap};
 

@@ -2,95 +2,10 @@
 
 pub(crate) mod aiff;
 mod chunks;
+mod decoding;
 pub(crate) mod flac;
 pub(crate) mod mp3;
 pub(crate) mod ogg;
 mod recorders;
 pub(crate) mod tags;
 pub(crate) mod wav;
-
-use std::io::Read;
-use std::ops::Range;
-
-use sigdet_core::Field;
-use symphonia_core::audio::{Audio, GenericAudioBufferRef};
-use symphonia_core::codecs::audio::{AudioCodecParameters, AudioDecoderOptions};
-use symphonia_core::formats::FormatReader;
-use symphonia_core::io::{MediaSourceStream, MediaSourceStreamOptions, ReadOnlySource};
-
-use super::blocks::{Blocked, Planes};
-use super::series::overlap;
-
-/// A stream that Symphonia cannot seek in. Its own seeking is slow or inexact.
-fn stream(bytes: impl Read + Send + Sync + 'static) -> MediaSourceStream<'static> {
-    MediaSourceStream::new(
-        Box::new(ReadOnlySource::new(bytes)),
-        MediaSourceStreamOptions::default(),
-    )
-}
-
-/// What a container says of its first track.
-struct Track {
-    codec: AudioCodecParameters,
-    rate: f64,
-    channels: usize,
-    sample_count: Option<u64>,
-    /// The samples that the encoder put in front.
-    delay: u32,
-}
-
-impl Track {
-    fn first(reader: &dyn FormatReader) -> Option<Self> {
-        let track = reader.tracks().first()?;
-        let codec = track.codec_params.as_ref()?.audio()?.clone();
-        Some(Self {
-            rate: codec.sample_rate.filter(|&rate| rate > 0)?.into(),
-            channels: Some(codec.channels.as_ref()?.count()).filter(|&count| count > 0)?,
-            sample_count: track.num_frames,
-            delay: track.delay.unwrap_or(0),
-            codec,
-        })
-    }
-
-    /// Blocks that are long enough to outweigh the start of a lossy decoder.
-    fn in_blocks(&self, sample_count: u64) -> Blocked {
-        let block = ((1 << 19) / self.channels as u64).min(1 << 18);
-        Blocked { channels: self.channels, field: Field::Real, sample_count, block }
-    }
-}
-
-/// Each packet is placed by its own time, so none may be trimmed.
-fn untrimmed() -> AudioDecoderOptions {
-    AudioDecoderOptions::default().gapless(false)
-}
-
-/// Samples that are being decoded. Those that no packet gives stay missing.
-struct Block {
-    samples: Range<u64>,
-    planes: Planes,
-}
-
-impl Block {
-    fn new(samples: Range<u64>, channels: usize) -> Self {
-        let planes = vec![vec![f64::NAN; (samples.end - samples.start) as usize]; channels];
-        Self { samples, planes }
-    }
-
-    /// Takes a packet whose first sample has this number.
-    fn put(&mut self, first: i64, decoded: &GenericAudioBufferRef<'_>) {
-        let GenericAudioBufferRef::F32(decoded) = decoded else { return };
-        for (index, plane) in self.planes.iter_mut().enumerate() {
-            let own = decoded.plane(index).and_then(|own| own.get((-first).max(0) as usize..));
-            let (own, first) = (own.unwrap_or_default(), first.max(0) as u64);
-            if let Some([from, to]) = overlap(first..first + own.len() as u64, self.samples.clone())
-            {
-                plane[to].iter_mut().zip(&own[from]).for_each(|(to, &from)| *to = from.into());
-            }
-        }
-    }
-
-    fn first_missing(&self) -> Option<u64> {
-        let place = self.planes[0].iter().position(|value| value.is_nan())?;
-        Some(self.samples.start + place as u64)
-    }
-}

@@ -11,11 +11,12 @@ use symphonia_core::formats::{FormatOptions, FormatReader};
 use symphonia_core::io::ReadBytes;
 use symphonia_core::packet::PacketRef;
 
-use super::{Block, Track, stream, tags, untrimmed};
+use super::decoding::{Block, Track, stream, untrimmed};
+use super::tags;
 use crate::error::{Result, fault};
 use crate::input::{Input, Tail, Window};
-use crate::recording::Contents;
 use crate::recording::blocks::Planes;
+use crate::recording::contents::Contents;
 use crate::recording::losses::Damage;
 
 const LONGEST_FRAME: usize = 1441;

@@ -14,13 +14,13 @@ use symphonia_core::formats::{FormatOptions, FormatReader};
 use symphonia_core::io::Monitor;
 use symphonia_format_ogg::OggReader;
 
-use super::{Block, Track, stream, untrimmed};
+use super::decoding::{Block, Track, stream, untrimmed};
 use crate::encoding::ByteOrder::Little;
 use crate::error::{Result, fault, refuse};
 use crate::input::{Input, Tail, Window};
 use crate::limits;
-use crate::recording::Contents;
 use crate::recording::blocks::Planes;
+use crate::recording::contents::Contents;
 use crate::recording::losses::Damage;
 
 const HEADER: usize = 27;

@@ -6,7 +6,7 @@ use crate::clock::Clock;
 use crate::encoding::ByteOrder;
 use crate::error::Result;
 use crate::input::Input;
-use crate::recording::Contents;
+use crate::recording::contents::Contents;
 
 /// Longer chunks hold voice notes and pictures, after the fields that are read here.
 const LONGEST: u64 = 1 << 16;

@@ -12,7 +12,8 @@ use super::tags;
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Result, refuse};
 use crate::input::Input;
-use crate::recording::{Contents, check_channel_count};
+use crate::recording::checks::check_channel_count;
+use crate::recording::contents::Contents;
 
 // Format tags.
 const PCM: u64 = 1;

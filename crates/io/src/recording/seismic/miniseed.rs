@@ -8,14 +8,15 @@ use std::sync::Arc;
 use sigdet_core::{Field, note};
 
 use super::record::{LONGEST_HEADER, Record};
-use super::{Heading, RATE_TOLERANCE, align};
+use super::traces::{Heading, RATE_TOLERANCE, align};
 use crate::clock::Clock;
 use crate::error::{Result, counted, refuse};
 use crate::input::{Input, Window};
 use crate::limits;
+use crate::recording::checks::sample_at;
+use crate::recording::contents::Contents;
 use crate::recording::losses::Damage;
 use crate::recording::series::{Coded, Series, overlap};
-use crate::recording::{Contents, sample_at};
 
 /// Records that stand far apart in time, or alone under their name, have a damaged header if they
 /// hold less than this share of the rest.
@@ -50,7 +51,7 @@ pub(crate) fn begins(head: &[u8]) -> bool {
 }
 
 /// The channel of the first record, if the last and one in the middle are of it too.
-pub(super) fn only_channel(input: &Input) -> Option<Heading> {
+pub(crate) fn only_channel(input: &Input) -> Option<Heading> {
     let head = input.head(0, 1024).ok()?;
     let first = Record::parse(&head)?;
     let reach = (3 * first.size as u64).max(1 << 14);

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use sigdet_core::Field;
 
-use super::Heading;
+use super::traces::Heading;
 use crate::clock::{Clock, Zone};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Result, refuse};
 use crate::input::Input;
+use crate::recording::checks::check_rate;
+use crate::recording::contents::Contents;
+use crate::recording::description::Channel;
 use crate::recording::series::Series;
-use crate::recording::{Channel, Contents, check_rate};
 
 const HEADER: usize = 632;
 
@@ -75,7 +77,7 @@ pub(crate) fn begins(head: &[u8]) -> bool {
 }
 
 /// What the header says, and whether that includes a date.
-pub(super) fn heading(input: &Input) -> Result<(Heading, bool)> {
+pub(crate) fn heading(input: &Input) -> Result<(Heading, bool)> {
     let header = read_header(input)?;
     let count = header.integer(COUNT) as u64;
     // Version 7 repeats its times after the samples, in double precision.

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::clock::Clock;
 use crate::error::{Result, fault, quoted, refuse};
-use crate::recording::{check_channel_count, check_rate};
+use crate::recording::checks::{check_channel_count, check_rate};
 
 const USUAL_RATE: f64 = 250.0;
 const USUAL_GAIN: f64 = 200.0;

@@ -10,13 +10,16 @@ use std::sync::Arc;
 
 use sigdet_core::Field;
 
+use super::audio;
+use super::checks::{check_channel_count, sample_at};
+use super::contents::Contents;
+use super::description::Channel;
 use super::losses::Damage;
 use super::series::{Calibration, Piece, Series};
-use super::{Channel, Contents, audio, check_channel_count, sample_at};
 use crate::encoding::{ByteOrder, Encoding, Scalar, Strided};
 use crate::error::{Result, quoted, refuse};
-use crate::format::ending;
 use crate::input::Input;
+use crate::text::ending;
 pub(crate) use header::Header;
 use header::Signal;
 use packed::{Packed, Packing};

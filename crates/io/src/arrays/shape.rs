@@ -1,9 +1,10 @@
-//! Arrays of three axes, which are read as a matrix with a row for each step of the first.
+//! The shapes of arrays. One of three axes is read as a matrix with a row for each step of the
+//! first.
 
-use super::Content;
+use crate::error::Result;
 use crate::matrix::Matrix;
 
-/// The form of such an array.
+/// The form of an array of three axes.
 #[derive(Clone, Copy)]
 pub(crate) struct Axes {
     pub(crate) sizes: [usize; 3],
@@ -42,14 +43,20 @@ impl Axes {
     }
 }
 
-impl Content {
-    /// Undoes [`Axes::flatten`].
-    pub(super) fn with_axes(self, axes: Option<Axes>) -> Self {
-        match (self, axes) {
-            (Self::Numbers(matrix), Some(axes)) if !matrix.values.is_empty() => {
-                Self::Cube(matrix, axes)
-            }
-            (content, _) => content,
-        }
+/// The rows and columns of an array, or why it has none. Beyond two, axes of length 1 are ignored.
+pub(super) fn rows_and_columns(shape: &[usize]) -> Result<(usize, usize), String> {
+    let axes: Vec<usize> = shape.iter().copied().filter(|&n| shape.len() <= 2 || n != 1).collect();
+    match axes[..] {
+        [] => Ok((1, 1)),
+        [length] => Ok((1, length)),
+        [rows, columns] => Ok((rows, columns)),
+        _ => Err(too_many_axes(axes.len())),
     }
+}
+
+pub(super) fn too_many_axes(count: usize) -> String {
+    format!(
+        "the array has {count} dimensions, but a recording or a matrix has two at most, and \
+         windows have three: windows, channels and samples"
+    )
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use plotters::style::RGBColor;
 
-use crate::figure::Size;
 use crate::frame::Frame;
 use crate::geometry::Path;
 use crate::histogram::Bins;
 use crate::legend::{self, Swatch};
 use crate::scene::{INK, Pen, Scene};
+use crate::size::Size;
 use crate::{Axis, Result};
 
 /// Petroff's ten colours, which stay distinct under the common kinds of colour blindness.

@@ -1,6 +1,7 @@
 //! What charts and heat maps have in common.
 
 use crate::scene::Scene;
+pub(crate) use crate::size::Size;
 use crate::{Chart, Heatmap, Result};
 
 /// Anything that a [`Page`](crate::Page) can show as a figure.
@@ -37,33 +38,5 @@ impl From<Chart> for Figure {
 impl From<Heatmap> for Figure {
     fn from(heatmap: Heatmap) -> Self {
         Self::Heatmap(heatmap)
-    }
-}
-
-/// A quarter, a half or the whole of a page's width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Size {
-    Small,
-    Normal,
-    Wide,
-}
-
-impl Size {
-    /// The width and height in pixels, before any legend.
-    pub(crate) fn pixels(self) -> [f64; 2] {
-        match self {
-            Self::Small => [232.0, 190.0],
-            Self::Normal => [488.0, 340.0],
-            Self::Wide => [1000.0, 250.0],
-        }
-    }
-
-    /// The class in the page's style sheet.
-    pub(crate) fn class(self) -> &'static str {
-        match self {
-            Self::Small => "small",
-            Self::Normal => "normal",
-            Self::Wide => "wide",
-        }
     }
 }

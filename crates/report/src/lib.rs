@@ -15,6 +15,7 @@ mod page;
 mod raster;
 mod render;
 mod scene;
+mod size;
 mod text;
 mod thin;
 mod ticks;

@@ -149,6 +149,7 @@ impl Job<'_> {
     fn fill<const N: usize>(self, number: impl Fn([u8; N]) -> f64) {
         let Self { encoding: Encoding { zero, gain, .. }, bytes, run, period, values } = self;
         let value_of = move |stored: &[u8; N]| (number(*stored) - zero) * gain;
+        // Runs without gaps between them are one long run.
         let (run, period) =
             if period == run * N { (usize::MAX, usize::MAX) } else { (run, period) };
         sigdet_vector::with_simd!(|_simd| {

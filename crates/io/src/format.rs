@@ -33,6 +33,7 @@ pub(crate) const SIGNED: &[&str] = &[
     "wav", "wave", "bwf", "rf64", "flac", "aif", "aiff", "aifc", "ogg", "oga", "npy", "npz", "mat",
     "h5", "hdf5", "edf", "bdf", "sac",
 ];
+/// The endings of files that have no signature, or may be read without it.
 const UNSIGNED: &[&str] = &["mp3", "mseed", "miniseed", "hea", "sigmf", "sigmf-meta", "sigmf-data"];
 /// Recordings that are not read. To pass over them in a folder would lose them in silence.
 pub(crate) const UNREAD: &[&str] =
@@ -53,7 +54,8 @@ impl Format {
     /// The formats whose signatures raw samples would not have by chance.
     pub(crate) fn from_magic(head: &[u8]) -> Option<Self> {
         let has = |offset, magic: &[u8]| has_at(head, offset, magic);
-        // A text table may also begin with a zero and spaces, but has more than one line.
+        // A text table may also begin with a zero and spaces. EDF has `dd.mm.yy` at byte 168, and
+        // no line end up to there.
         let could_be_edf = head.get(..176).is_some_and(|fixed| {
             fixed[170] == b'.' && fixed[173] == b'.' && !fixed.contains(&b'\n')
         });

@@ -56,6 +56,11 @@ pub(crate) fn open(path: &Path) -> Result<(Input, Format)> {
     Ok((input, format))
 }
 
+/// The format of a file that need not stay open.
+pub(crate) fn format_at(path: &Path) -> Result<Format> {
+    format_of(&Input::open(path)?, path)
+}
+
 pub(crate) fn format_of(input: &Input, path: &Path) -> Result<Format> {
     let (head, ending) = (input.head(0, HEAD)?, ending(path));
     if head.is_empty() {
@@ -95,11 +100,12 @@ pub(crate) fn format_of(input: &Input, path: &Path) -> Result<Format> {
     })
 }
 
-/// Text may have a stray control code or a few accents in another encoding, but not so many.
+/// Text may have stray control codes, up to an eighth of its bytes, and accents in another
+/// encoding, up to a quarter.
 fn is_binary(head: &[u8]) -> bool {
-    let controls =
-        head.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    let controls = head.iter().filter(is_control).count();
     let invalid: usize = head.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-    let is_garbled = 8 * controls.count() > head.len() || 4 * invalid > head.len();
+    let is_garbled = controls > head.len() / 8 || invalid > head.len() / 4;
     (head.contains(&0) || is_garbled) && encoding_rs::Encoding::for_bom(head).is_none()
 }

@@ -116,6 +116,7 @@ impl Input {
     }
 
     pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
+        /// The bytes that one thread reads at a time.
         const PIECE: usize = 1 << 22;
         match self {
             Self::Memory(bytes) => Ok(bytes),
@@ -167,8 +168,10 @@ impl<'a> Window<'a> {
 
     /// The bytes from `offset` on: at least so many, unless the input ends first.
     pub(crate) fn at(&mut self, offset: u64, least: usize) -> Result<&[u8]> {
+        /// The bytes that are read beyond those asked for.
         const AHEAD: u64 = 1 << 17;
-        let (offset, len) = (offset.min(self.input.len()), self.input.len());
+        let offset = offset.min(self.input.len());
+        let len = self.input.len();
         let needed_to = len.min(offset + least as u64);
         if offset < self.start || needed_to > self.start + self.bytes.len() as u64 {
             self.bytes.resize((len.min(needed_to + AHEAD) - offset) as usize, 0);

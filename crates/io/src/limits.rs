@@ -3,6 +3,8 @@
 //! Recordings other than text, NPZ and MAT files up to version 7 are read piece by piece, and may
 //! have any length.
 
+use std::ops::Range;
+
 use crate::error::{Result, fault, refuse};
 
 /// Samples in one window.
@@ -26,6 +28,12 @@ pub const VALUES: usize = 1 << 29;
 
 /// Bytes in a file that is read whole (text, MAT, NPZ, any pipe), and in what it decompresses to.
 pub const FILE_BYTES: u64 = 1 << 32;
+
+/// The size of a time in seconds: three centuries, which keeps sums of times finite.
+pub(crate) const SECONDS: f64 = 1e10;
+
+/// Sample rates in hertz. Others come from corrupt headers, and would make times overflow.
+pub(crate) const RATES: Range<f64> = 1e-9..1e13;
 
 /// Refuses a `count` of `things` above `limit`.
 pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {

@@ -48,7 +48,8 @@ fn read(path: &Path, options: &MatrixOptions) -> Result<Matrix> {
     let matrix = Variables::read(input, format)?.take_main(options.variable.as_deref())?;
     if let Some(place) = matrix.values.iter().position(|&value| !is_usable(value)) {
         let sample = place / matrix.field.values_per_sample();
-        let (row, column) = (sample / matrix.columns + 1, sample % matrix.columns + 1);
+        let row = sample / matrix.columns + 1;
+        let column = sample % matrix.columns + 1;
         refuse!("row {row}, column {column}: {:e} is {UNUSABLE}", matrix.values[place]);
     }
     Ok(matrix)

@@ -9,7 +9,7 @@ use crate::error::{Fault, Result, fault, listed, refuse};
 use crate::input::too_large;
 use crate::limits;
 
-/// The rows of a sheet, of which most may be empty, as tab-separated text.
+/// Each row that is not empty, by its number: its last column, and its cells as tab-separated text.
 type Sheet = BTreeMap<u32, (u32, String)>;
 
 /// The one sheet that holds numbers, or else the first that holds anything.
@@ -42,16 +42,20 @@ pub(crate) fn to_text(bytes: &[u8]) -> Result<Vec<u8>> {
 
 /// Also says whether it holds any number or time.
 fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<(Sheet, bool)> {
-    const EXCEL_SIZE: (u32, u32) = (1 << 20, 1 << 14);
+    // Excel's own limits.
+    const ROWS: u32 = 1 << 20;
+    const COLUMNS: u32 = 1 << 14;
     let mut cells = workbook.worksheet_cells_reader(name).map_err(corrupt)?;
     let (mut sheet, mut has_numbers, mut size) = (Sheet::new(), false, 0);
     while let Some(cell) = cells.next_cell().map_err(corrupt)? {
-        let ((row, column), text) = (cell.get_position(), text_of(cell.get_value()));
-        if row >= EXCEL_SIZE.0 || column >= EXCEL_SIZE.1 {
+        let (row, column) = cell.get_position();
+        let text = text_of(cell.get_value());
+        if row >= ROWS || column >= COLUMNS {
             refuse!("a cell lies outside the sheet; the workbook is corrupt");
         } else if text.is_empty() {
             continue;
         }
+        // The only letters in a date or a number are `T`, `Z` and `e`.
         has_numbers |= text.starts_with(|first: char| first.is_ascii_digit())
             && !text.contains(|letter: char| letter.is_alphabetic() && !"TZe".contains(letter));
         let (last, line) = sheet.entry(row).or_default();
@@ -78,7 +82,8 @@ fn text_of(value: &DataRef<'_>) -> String {
         // A time without a date is a fraction of a day.
         DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
             let milliseconds = (time.as_f64() * 86_400e3).round() as u64;
-            let (minutes, seconds) = (milliseconds / 60_000, (milliseconds % 60_000) as f64 / 1e3);
+            let minutes = milliseconds / 60_000;
+            let seconds = (milliseconds % 60_000) as f64 / 1e3;
             format!("{}:{:02}:{seconds:06.3}", minutes / 60, minutes % 60)
         }
         DataRef::DateTime(time) => {

@@ -6,7 +6,7 @@ use sigdet_core::{Note, note};
 
 use super::table::MarkOptions;
 use crate::clock::Clock;
-use crate::error::{Result, quoted, refuse};
+use crate::error::{Result, refuse};
 use crate::format::is_named_as_recording;
 use crate::table::{Heading, Row, Table, column_at, is_missing, is_numeric};
 
@@ -211,7 +211,7 @@ impl Columns {
         };
         let has_time =
             |column| is_numeric(first.cell(column)) || Clock::parse(first.cell(column)).is_some();
-        // Only Audacity's tabs vouch for a third number being a label.
+        // A third number is taken as a label only between tabs, as Audacity writes it.
         if has_time(2) && !table.is_tab_separated() {
             refuse!(
                 "it is not evident which columns are the times; add a header such as start,end,label"
@@ -236,7 +236,7 @@ impl Columns {
             .filter(is_filled)
             .collect();
         if filled.is_empty() {
-            // A contour of frequencies is no number, but no word either.
+            // A cell that lists frequencies is not a number, but is not a label either.
             let has_letters = |&column: &usize| {
                 table.first_rows().any(|row| row.cell(column).contains(char::is_alphabetic))
             };
@@ -254,7 +254,8 @@ impl Columns {
         if let [first, others @ ..] = &filled[..]
             && !others.is_empty()
         {
-            let (first, others) = (table.names([*first]), table.names(others.iter().copied()));
+            let first = table.names([*first]);
+            let others = table.names(others.iter().copied());
             notes.push(note!(
                 "took the labels from {first}, and not from {others}; --label-column picks"
             ));
@@ -278,7 +279,8 @@ impl Columns {
 
 /// The start, and any end and duration.
 fn find_times(table: &Table) -> Result<(usize, Option<usize>, Option<usize>)> {
-    let (end, duration) = (table.find(END)?, table.find(DURATION)?);
+    let end = table.find(END)?;
+    let duration = table.find(DURATION)?;
     if let Some(start) = table.find(&[START, POINT].concat())? {
         return Ok((start, end, duration));
     }
@@ -305,16 +307,12 @@ impl Table<'_> {
         let found = column_at(given, self.width).or_else(|| (0..self.width).find(is_exact));
         match found.map_or_else(|| self.find(&[&key.key]), |column| Ok(Some(column)))? {
             Some(column) => Ok(column),
-            None => refuse!(
-                "there is no column {}; the table has {}",
-                quoted(given),
-                self.names(0..self.width)
-            ),
+            None => Err(self.no_column(given)),
         }
     }
 }
 
-/// Audacity may write such a line below a label.
+/// Audacity writes a label's frequencies on the line below it, after a backslash.
 pub(super) fn is_frequency_line(row: &Row) -> bool {
     row.cell(0) == "\\"
 }

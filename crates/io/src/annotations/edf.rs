@@ -7,6 +7,7 @@ use crate::error::{Result, counted};
 use crate::input::Input;
 use crate::limits;
 use crate::recording::edf::Layout;
+use crate::text::utf8_or_latin1;
 
 const BEFORE_DURATION: char = '\x15';
 const AFTER_TEXT: char = '\x14';
@@ -19,8 +20,7 @@ pub(super) fn read(input: &Input) -> Result<MarkTable> {
     for bytes in (0..layout.records).flat_map(|record| layout.annotation_bytes(record)) {
         let bytes = input.bytes_at(bytes.start, (bytes.end - bytes.start) as usize)?;
         for list in bytes.split(|&byte| byte == 0).filter(|list| !list.is_empty()) {
-            let list =
-                str::from_utf8(list).map_or(encoding_rs::mem::decode_latin1(list), Into::into);
+            let list = utf8_or_latin1(list);
             let mut texts = list.split(AFTER_TEXT);
             let Some(span) = texts.next().and_then(|times| span(times, origin)) else {
                 damaged += 1;
@@ -46,7 +46,8 @@ pub(super) fn read(input: &Input) -> Result<MarkTable> {
 
 fn span(times: &str, origin: f64) -> Option<Span> {
     let (onset, duration) = times.split_once(BEFORE_DURATION).unwrap_or((times, "0"));
-    let (start, duration) = (onset.parse::<f64>().ok()? - origin, duration.parse::<f64>().ok()?);
-    (start.abs() < 1e10 && (0.0..1e10).contains(&duration))
-        .then_some(Span { start, end: start + duration })
+    let start = onset.parse::<f64>().ok()? - origin;
+    let duration = duration.parse::<f64>().ok()?;
+    let is_possible = start.abs() < limits::SECONDS && (0.0..limits::SECONDS).contains(&duration);
+    is_possible.then_some(Span { start, end: start + duration })
 }

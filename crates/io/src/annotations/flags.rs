@@ -5,7 +5,10 @@ use sigdet_core::{Field, ReadError, Source, Span};
 use super::table::MarkRow;
 use crate::limits;
 
+/// Samples in one read.
 const AT_A_TIME: u64 = 1 << 16;
+/// How far a flag may be from a whole number, since a file of scaled integers rounds it.
+const TOLERANCE: f64 = 0.01;
 
 /// Each run of a value other than zero. Ones are labelled `name`, and others by their value.
 pub fn flagged_events(
@@ -16,16 +19,18 @@ pub fn flagged_events(
     if source.field() != Field::Real {
         return Err(format!("the column {name} is complex, so it marks no events").into());
     }
-    let (count, mut rows, mut values) = (source.sample_count(), Vec::new(), Vec::new());
+    let count = source.sample_count();
+    let mut rows = Vec::new();
+    let mut values = Vec::new();
     let (mut from, mut current) = (0, 0.0);
     for start in (0..=count).step_by(AT_A_TIME as usize) {
         values.resize((count - start).min(AT_A_TIME) as usize, 0.0);
         source.read(0, start, &mut values)?;
+        // A zero after the last sample ends any run that is still open.
         values.extend((start + AT_A_TIME > count).then_some(0.0));
         for (sample, &stored) in (start..).zip(&values) {
-            // A file of scaled integers holds whole numbers only nearly.
             let value = if stored.is_nan() { 0.0 } else { stored.round() };
-            if (stored - value).abs() > 0.01 {
+            if (stored - value).abs() > TOLERANCE {
                 let place = format!("the column {name} is {stored} at sample {sample}");
                 return Err(
                     format!("{place}, but must be 0 for background and 1 for an event").into()
@@ -50,11 +55,8 @@ pub fn flagged_events(
 
 /// Whether a channel begins with nothing but zeros and ones, as a column of flags does.
 pub fn holds_flags(source: &dyn Source) -> Result<bool, ReadError> {
-    let mut values = vec![
-        0.0;
-        source.sample_count().min(AT_A_TIME) as usize
-            * source.field().values_per_sample()
-    ];
+    let samples = source.sample_count().min(AT_A_TIME) as usize;
+    let mut values = vec![0.0; samples * source.field().values_per_sample()];
     source.read(0, 0, &mut values)?;
     Ok(values.iter().all(|&value| value == 0.0 || value == 1.0))
 }

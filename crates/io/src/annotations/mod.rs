@@ -79,7 +79,7 @@ impl Annotations {
         for &MarkRow { span, band, ref label, verdict, .. } in &table.rows {
             let span = Span { start: span.start.max(0.0), ..span };
             let class = classes[label.as_str()];
-            // That something is not of another kind says nothing of ours.
+            // A verdict on another kind says nothing about the kinds that are wanted.
             let is_wanted = class < options.labels.len().max(1);
             match verdict {
                 None | Some(Verdict::Yes) => marks.push(Mark { span, class, band }),

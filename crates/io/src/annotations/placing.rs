@@ -11,6 +11,9 @@ use crate::clock::Clock;
 use crate::error::{Error, Fault, Result, counted, listed, quoted, refuse};
 use crate::recording::Description;
 
+/// A mark that ended more than this many samples before the recording resumed lies in a pause.
+const PAUSE_SAMPLES: f64 = 4.0;
+
 /// Some channels of a recording.
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a> {
@@ -53,7 +56,7 @@ impl MarkTable {
         place().map_err(|fault: Fault| fault.in_file(&self.path))
     }
 
-    /// It still names recordings only if none of its names fit.
+    /// [`Self::share`] clears `names_recordings`, so here it means that no name was matched.
     fn check_name(&self, target: &Target<'_>, notes: &mut Vec<Note>) -> Result<()> {
         if !(self.names_recordings && self.is_sure_of_names) {
             return Ok(());
@@ -79,17 +82,18 @@ impl MarkTable {
         let is_whole = |row: &MarkRow| row.span.start.fract() == 0.0 && row.span.end.fract() == 0.0;
         let is_slow = expansion != 1.0
             && (self.is_as_played || (late(seconds) > 0 && late(seconds * expansion) == 0));
+        let looks_like_samples = || {
+            let is_mostly_late = 2 * late(seconds) > self.rows.len();
+            let fits_better_as_samples = late(seconds * rate) < late(seconds);
+            is_mostly_late && fits_better_as_samples && self.rows.iter().all(is_whole)
+        };
         let (per_second, stretch) = match self.timing {
             Timing::Samples => (rate, 1.0),
             _ if is_slow => {
                 notes.push(note!("took its times and frequencies as those of the slowed sound"));
                 (expansion, expansion)
             }
-            Timing::Unstated
-                if 2 * late(seconds) > self.rows.len()
-                    && late(seconds * rate) < late(seconds)
-                    && self.rows.iter().all(is_whole) =>
-            {
+            Timing::Unstated if looks_like_samples() => {
                 refuse!(
                     "as seconds, most of its marks lie past the end of the recording ({seconds:.3} s); \
                  say what they are with --time-unit samples, ms or s"
@@ -116,7 +120,8 @@ impl MarkTable {
         Ok(rows)
     }
 
-    /// A mark that is mostly on a neighbour is neither an event nor background here.
+    /// A mark whose midpoint is outside the recording becomes unchecked: it is neither an event nor
+    /// background.
     fn dated_rows(&self, origin: Clock, target: &Target<'_>) -> Result<Vec<MarkRow>> {
         let name = target.file.map_or("the recording".into(), |file| file.display().to_string());
         let Some(timeline) = &target.description.timeline else {
@@ -139,8 +144,8 @@ impl MarkTable {
         let placed = |row: &MarkRow| {
             let seconds = |time: f64| timeline.seconds_at(origin.after(time));
             let span = Span { start: seconds(row.span.start)?, end: seconds(row.span.end)? };
-            let is_in_pause =
-                span.duration() == 0.0 && since(span.start)? - row.span.end > 4.0 / target.rate;
+            let is_in_pause = span.duration() == 0.0
+                && since(span.start)? - row.span.end > PAUSE_SAMPLES / target.rate;
             let is_here = (0.0..target.seconds).contains(&span.midpoint());
             let span = Span { start: span.start.max(0.0), end: span.end.min(target.seconds) };
             let verdict = if is_here { row.verdict } else { Some(Verdict::Unchecked) };
@@ -157,7 +162,8 @@ impl MarkTable {
 fn keep_channels(rows: &mut Vec<MarkRow>, target: &Target<'_>, notes: &mut Vec<Note>) {
     let Target { description, channels: read, .. } = target;
     if let Some(station) = &description.channels[read[0]].station {
-        let (whole, code) = (format!("{station}."), station.split('.').nth(1).unwrap_or(station));
+        let whole = format!("{station}.");
+        let code = station.split('.').nth(1).unwrap_or(station);
         let is_this = |name: &str| {
             name.eq_ignore_ascii_case(code)
                 || whole.starts_with(&format!("{name}."))
@@ -188,7 +194,7 @@ fn keep_channels(rows: &mut Vec<MarkRow>, target: &Target<'_>, notes: &mut Vec<N
     rows.iter().for_each(|row| {
         _ = known.entry(row.channel.clone()).or_insert_with(|| is_read(&row.channel))
     });
-    // The one channel of a file may have been cut from the one on which it was marked.
+    // A mono file may have been cut from a recording in which its channel had another number.
     if among.len() == 1 && known.len() == 1 && description.channels.len() == 1 {
         return;
     }

@@ -18,6 +18,9 @@ const VERDICTS: [(Verdict, &[&str]); 3] = [
     (Verdict::Unchecked, &["?", "unsure", "unchecked"]),
 ];
 
+/// Raven writes a file offset with fewer decimals than a start, so seconds this close are equal.
+const OFFSET_ROUNDING: f64 = 1e-3;
+
 /// A table whose columns are known.
 struct Rows<'a> {
     table: &'a Table<'a>,
@@ -91,8 +94,9 @@ fn plain(cell: &str) -> String {
 
 impl Rows<'_> {
     fn all(&self) -> Result<Vec<MarkRow>> {
-        let (Self { table, columns, .. }, mut marks) = (self, Vec::<MarkRow>::new());
-        // BirdNET gives a file in which it heard nothing one such row.
+        let Self { table, columns, .. } = self;
+        let mut marks: Vec<MarkRow> = Vec::new();
+        // BirdNET writes one row with the code `nocall` for a file in which it heard nothing.
         let code = table.find(&["speciescode"]).ok().flatten();
         for row in table.rows().filter(|row| code.is_none_or(|code| row.cell(code) != "nocall")) {
             if is_frequency_line(&row) {
@@ -163,8 +167,7 @@ impl Rows<'_> {
         let is_elapsed = matches!(self.timing, Timing::Seconds | Timing::Unstated);
         let offset = columns.file_offset.filter(|_| columns.is_sure_of_file && is_elapsed);
         Ok(match offset.map(time).transpose()? {
-            // The offset has fewer decimals than the start.
-            Some(offset) if (offset - start).abs() > 1e-3 => {
+            Some(offset) if (offset - start).abs() > OFFSET_ROUNDING => {
                 Span { start: offset, end: offset + (end - start) }
             }
             _ => Span { start, end },
@@ -185,8 +188,6 @@ impl Rows<'_> {
 
     /// Seconds, or samples in a table of those.
     fn amount(&self, cell: &str, column: usize) -> Result<f64> {
-        /// Three centuries, which keeps sums of times finite.
-        const LATEST: f64 = 1e10;
         let heading = self.table.heading(column);
         let stated = heading.filter(|own| !own.unit.is_empty());
         let is_in_samples = self.timing == Timing::Samples;
@@ -194,7 +195,8 @@ impl Rows<'_> {
             return Ok(seconds);
         }
         let Some(number) = self.table.decimal.real(cell).filter(|number| number.is_finite()) else {
-            if cell.matches(['/', '.', '-']).count() >= 2 && cell.contains(':') {
+            let has_day = cell.matches(['/', '.', '-']).count() >= 2;
+            if has_day && cell.contains(':') {
                 refuse!(
                     "{} is not a date in an evident order; write it as 2024-05-01 05:30:00",
                     quoted(cell)
@@ -213,7 +215,7 @@ impl Rows<'_> {
             ),
         };
         match number / per_second {
-            seconds if seconds.abs() < LATEST => Ok(seconds),
+            seconds if seconds.abs() < limits::SECONDS => Ok(seconds),
             _ => refuse!("{} is not a time from the start of a recording", quoted(cell)),
         }
     }
@@ -228,12 +230,11 @@ impl Rows<'_> {
                 .table
                 .heading(column)
                 .is_some_and(|own| own.is_in_kilohertz() || is_warbler(own));
-            Some(
-                self.table.decimal.real(row.cell(column))?
-                    * if is_in_kilohertz { 1e3 } else { 1.0 },
-            )
+            let unit = if is_in_kilohertz { 1e3 } else { 1.0 };
+            Some(self.table.decimal.real(row.cell(column))? * unit)
         };
-        let (low, high) = (hertz(columns[0])?, hertz(columns[1])?);
+        let low = hertz(columns[0])?;
+        let high = hertz(columns[1])?;
         (0.0 <= low && low < high && high.is_finite()).then_some([low, high])
     }
 }

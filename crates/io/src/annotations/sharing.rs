@@ -20,7 +20,8 @@ impl MarkTable {
         if owners.is_empty() && !self.rows.is_empty() {
             return None;
         }
-        let (mut shares, mut others) = (BTreeMap::<usize, Self>::new(), 0);
+        let mut shares = BTreeMap::<usize, Self>::new();
+        let mut others = 0;
         let empty = || Self { names_recordings: false, ..self.emptied() };
         for row in &self.rows {
             match owners.get(row.file.as_str()) {
@@ -42,8 +43,10 @@ impl MarkTable {
             self.files().into_iter().map(|own| (own, parts(own))).collect();
         let folders: HashSet<&String> =
             names.iter().filter_map(|(_, parts)| parts.get(1)).collect();
-        // A name whose every part fits is that recording. Of the rest, it may be the closest.
-        let (mut owners, mut moved) = (HashMap::new(), HashMap::<usize, Vec<(usize, &str)>>::new());
+        // A name that matches in full owns its recording. A recording that no name matches in
+        // full may have been moved, and goes to the name that matches most of its path.
+        let mut owners = HashMap::new();
+        let mut moved: HashMap<usize, Vec<(usize, &str)>> = HashMap::new();
         for (name, parts) in &names {
             match recordings.find(parts) {
                 Some(Resemblance { place, shared }) if shared == parts.len() => {

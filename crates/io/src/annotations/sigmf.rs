@@ -10,7 +10,8 @@ use crate::recording::sigmf::{Annotation, Metadata, read_json};
 
 pub(super) fn read(path: &Path) -> Result<MarkTable> {
     let metadata: Metadata = read_json(path)?;
-    let (origin, is_real) = (metadata.origin(), metadata.stored()?.1 == Field::Real);
+    let origin = metadata.origin();
+    let is_real = metadata.stored()?.1 == Field::Real;
     let row = |own: &Annotation| {
         let start = own.start as f64 - origin as f64;
         // One without a length lasts as long as its capture.
@@ -19,16 +20,17 @@ pub(super) fn read(path: &Path) -> Result<MarkTable> {
         let rest = next.map_or(f64::INFINITY, |next| next.start.saturating_sub(own.start) as f64);
         let span = Span { start, end: start + own.count.map_or(rest, |count| count as f64) };
 
-        // The edges are radio frequencies, unless they are small enough to be relative already.
-        let (tuned, reach) =
-            (metadata.frequency_at(own.start), metadata.global.rate.unwrap_or(0.0) / 2.0);
+        let tuned = metadata.frequency_at(own.start);
+        let nyquist = metadata.global.rate.unwrap_or(0.0) / 2.0;
         let band = own.low.zip(own.high).map(|(low, high)| {
-            let shift = if tuned > 2.0 * reach && high <= reach { 0.0 } else { tuned };
+            // The edges should be radio frequencies, but some writers count from the tuned one.
+            let is_relative = tuned > 2.0 * nyquist && high <= nyquist;
+            let shift = if is_relative { 0.0 } else { tuned };
             [low, high].map(|edge| if is_real { (edge - shift).max(0.0) } else { edge - shift })
         });
         let label = [&own.label, &own.description, &own.comment].into_iter().flatten().next();
-        let (band, label) =
-            (band.filter(|[low, high]| low < high), label.map_or("", |own| own.trim()));
+        let band = band.filter(|[low, high]| low < high);
+        let label = label.map_or("", |own| own.trim());
         MarkRow { band, score: own.score, ..MarkRow::new(span, label) }
     };
     let rows: Vec<MarkRow> = metadata.annotations.iter().map(row).collect();

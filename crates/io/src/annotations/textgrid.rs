@@ -8,6 +8,8 @@ use sigdet_core::{Span, note};
 use super::labels::is_same_label;
 use super::table::{MarkRow, MarkTable};
 use crate::error::{Fault, Result, fault, listed, quoted, refuse};
+use crate::limits;
+use crate::text::within_quotes;
 
 pub(super) fn begins(text: &str) -> bool {
     text.trim_start().starts_with("File type = \"ooTextFile")
@@ -27,14 +29,12 @@ impl Tokens<'_> {
     fn next(&mut self) -> Option<Token> {
         loop {
             self.rest = self.rest.trim_start();
-            if let Some(inside) = self.rest.strip_prefix('"') {
-                let mut length = inside.find('"')?;
-                while inside[length + 1..].starts_with('"') {
-                    length += 2 + inside[length + 2..].find('"')?;
-                }
-                self.rest = &inside[length + 1..];
-                return Some(Token::Text(inside[..length].replace("\"\"", "\"")));
+            if self.rest.starts_with('"') {
+                let inside = within_quotes(self.rest)?;
+                self.rest = &self.rest[inside.len() + 2..];
+                return Some(Token::Text(inside.replace("\"\"", "\"")));
             }
+            // A comment that begins with `!` runs to the end of its line.
             let is_end = |letter: char| {
                 if self.rest.starts_with('!') { letter == '\n' } else { letter.is_whitespace() }
             };
@@ -42,7 +42,7 @@ impl Tokens<'_> {
                 self.rest.split_at(self.rest.find(is_end).unwrap_or(self.rest.len()));
             self.rest = rest;
             match word.parse::<f64>() {
-                Ok(number) if number.abs() < 1e10 => return Some(Token::Number(number)),
+                Ok(number) if number.abs() < limits::SECONDS => return Some(Token::Number(number)),
                 _ if word.is_empty() => return None,
                 _ => {}
             }
@@ -83,11 +83,14 @@ pub(super) fn read(text: &str, wanted: Option<&str>) -> Result<MarkTable> {
     } else {
         tokens.number()?
     };
-    let (mut table, mut names, mut used) = (MarkTable::default(), Vec::new(), Vec::new());
+    let mut table = MarkTable::default();
+    let mut names = Vec::new();
+    let mut used = Vec::new();
     for _ in 0..tiers as u64 {
-        let (has_points, name) = (tokens.text()? == "TextTier", tokens.text()?);
-        let (is_wanted, before) =
-            (wanted.is_none_or(|wanted| is_same_label(wanted, &name)), table.rows.len());
+        let has_points = tokens.text()? == "TextTier";
+        let name = tokens.text()?;
+        let is_wanted = wanted.is_none_or(|wanted| is_same_label(wanted, &name));
+        let before = table.rows.len();
         tokens.span()?;
         for _ in 0..tokens.number()? as u64 {
             let span =

@@ -8,6 +8,7 @@ use sigdet_core::{Span, note};
 use super::table::{MarkRow, MarkTable, Timing};
 use crate::error::{Result, quoted, refuse};
 use crate::input::Input;
+use crate::limits;
 use crate::recording::wfdb::Header;
 
 /// The mnemonic of each code, as ecgcodes.h has them.
@@ -32,31 +33,26 @@ struct Annotation {
 }
 
 pub(super) fn read(bytes: &[u8], path: &Path) -> Result<MarkTable> {
-    let header = Input::open(&path.with_extension("hea"))
-        .and_then(|own| Header::parse(&own.into_bytes()?))
-        .ok();
-    // The format has no signature, but few other files end where it says that they do.
+    let header = Input::open(&path.with_extension("hea")).and_then(Header::read).ok();
+    // The format has no signature, so a file needs either its end marker or a header beside it.
     let (annotations, is_whole) = match parse(bytes) {
         Some((annotations, is_whole)) if is_whole || header.is_some() => (annotations, is_whole),
         _ => refuse!(
             "these are no annotations that sigdet reads; if they are text, save it as UTF-8"
         ),
     };
-    let (mut rate, mut symbols, mut is_defining) =
-        (header.map(|own| own.rate), HashMap::new(), false);
+    let mut rate = header.map(|own| own.rate);
+    let mut symbols = HashMap::new();
+    let mut is_defining = false;
     let mut rows = Vec::new();
     for Annotation { sample, code, text } in annotations {
         if (sample, code) == (0, NOTE) && (is_defining || text.starts_with("## ")) {
             let stated =
                 text.strip_prefix("## time resolution:").and_then(|own| own.trim().parse().ok());
-            rate = stated.filter(|own| (1e-9..1e13).contains(own)).or(rate);
+            rate = stated.filter(|own| limits::RATES.contains(own)).or(rate);
             let mut words = text.split(' ');
-            symbols.extend(
-                words
-                    .next()
-                    .and_then(|own| own.parse::<u16>().ok())
-                    .zip(words.next().map(String::from)),
-            );
+            let defined_code = words.next().and_then(|own| own.parse::<u16>().ok());
+            symbols.extend(defined_code.zip(words.next().map(String::from)));
             is_defining = text.starts_with("## annotation type")
                 || (is_defining && !text.starts_with("## end"));
         } else if code > 0 {
@@ -76,7 +72,8 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<MarkTable> {
 
 /// The annotations, and whether their end was found. There are none if a code is impossible.
 fn parse(mut bytes: &[u8]) -> Option<(Vec<Annotation>, bool)> {
-    let (mut annotations, mut sample) = (Vec::<Annotation>::new(), 0i64);
+    let mut annotations = Vec::<Annotation>::new();
+    let mut sample = 0i64;
     while let Some((word, rest)) = bytes.split_first_chunk() {
         let word = u16::from_le_bytes(*word);
         let (code, value) = (word >> 10, word & 0x3ff);

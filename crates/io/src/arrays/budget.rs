@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::input;
 use crate::limits;
 
-/// Holds all the variables of a file together to the limits.
+/// Applies the limits to the sum of a file's variables.
 pub(super) struct Budget {
     /// Left to decompress.
     pub(super) bytes: u64,
@@ -32,6 +32,7 @@ impl Budget {
 
     /// Pays for `count` strings, each of which takes the memory of several values.
     pub(super) fn spend_on_words(&mut self, count: usize) -> Result<()> {
-        self.spend(count.saturating_mul(8))
+        const VALUES_PER_WORD: usize = 8;
+        self.spend(count.saturating_mul(VALUES_PER_WORD))
     }
 }

@@ -22,6 +22,7 @@ use crate::input::Input;
 use crate::limits;
 use crate::matrix::Matrix;
 
+/// Groups and datasets in one file, which bounds the time to open it.
 const MOST_OBJECTS: usize = 100_000;
 /// A chunk is decoded whole, so this bounds the memory of a scan.
 const LARGEST_CHUNK: usize = 1 << 30;
@@ -105,10 +106,10 @@ impl File {
             },
             _ => None,
         });
-        // One that was never written, or that is in another file, has an address of all ones.
-        address
-            .filter(|&address| address < 1 << 62 && address != u64::from(u32::MAX))?
-            .checked_add(self.file.superblock().base_address)
+        // One that was never written, or that is in another file, has an address of all ones, in
+        // eight bytes or in four.
+        let is_defined = |&address: &u64| address < 1 << 62 && address != u64::from(u32::MAX);
+        address.filter(is_defined)?.checked_add(self.file.superblock().base_address)
     }
 }
 

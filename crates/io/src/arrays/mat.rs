@@ -27,6 +27,9 @@ const OPAQUE: usize = 17;
 
 const COMPLEX_FLAG: usize = 0x800;
 
+/// The bytes of a version 5 header, which ends in `IM` if the file is little-endian.
+const HEADER: usize = 128;
+
 /// Structs and cells within one another. The bound keeps the recursion short.
 const DEEPEST: usize = 8;
 
@@ -144,7 +147,10 @@ pub(super) fn read_version_4(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Va
         let code = reader.integer()?;
         let (rows, columns) = (reader.integer()?, reader.integer()?);
         let (imaginary, name_length) = (reader.integer()?, reader.integer()?);
-        if code / 100 != if little { 0 } else { 10 } || imaginary > 1 || name_length == 0 {
+        // The code's decimal digits are the byte order, a zero, the type of number and the class.
+        let has_order = code / 100 == if little { 0 } else { 10 };
+        let is_numeric = code.is_multiple_of(10);
+        if !has_order || imaginary > 1 || name_length == 0 {
             return Err(corrupt());
         }
         let scalar = *[F64, F32, I32, I16, U16, U8].get(code / 10 % 10).ok_or_else(corrupt)?;
@@ -154,8 +160,7 @@ pub(super) fn read_version_4(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Va
         let parts = (0..=imaginary).map(|_| Ok(Part { encoding, bytes: reader.take(size)? }));
         let parts: Vec<Part> = parts.collect::<Result<_>>()?;
         budget.spend_on_words(2)?;
-        let content =
-            if code % 10 == 0 { numbers(rows, columns, &parts, budget)? } else { unusable() };
+        let content = if is_numeric { numbers(rows, columns, &parts, budget)? } else { unusable() };
         variables.push(Variable { name, content });
         Ok(())
     })?;
@@ -163,9 +168,10 @@ pub(super) fn read_version_4(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Va
 }
 
 pub(super) fn read_version_5(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Variable>> {
-    let order = if bytes.get(126) == Some(&b'I') { ByteOrder::Little } else { ByteOrder::Big };
+    let order =
+        if bytes.get(HEADER - 2) == Some(&b'I') { ByteOrder::Little } else { ByteOrder::Big };
     let mut variables = Vec::new();
-    Reader { bytes, order }.for_each(128, |reader| {
+    Reader { bytes, order }.for_each(HEADER, |reader| {
         let inflated;
         let mut element = reader.element()?;
         if element.0 == COMPRESSED {

@@ -28,7 +28,8 @@ impl Axes {
 
     /// The samples with their axes in another order, and a row for each step of the first of those.
     pub(crate) fn reorder(self, matrix: &Matrix, order: [usize; 3]) -> Matrix {
-        let (parts, strides) = (matrix.field.values_per_sample(), self.strides());
+        let parts = matrix.field.values_per_sample();
+        let strides = self.strides();
         let offsets = |axis: usize| (0..self.sizes[axis]).map(move |step| step * strides[axis]);
         let mut values = Vec::with_capacity(matrix.values.len());
         for outer in offsets(order[0]) {

@@ -9,6 +9,9 @@ use super::zone::Zone;
 const PARTS: [(usize, &str); 6] =
     [(4, ""), (2, "-_."), (2, "-_."), (2, "-_. T$"), (2, "-_.:h"), (2, "-_.:m")];
 
+/// Other numbers in a name are more likely counters or serial numbers.
+const YEARS: Range<u16> = 1970..2100;
+
 /// The first time in a name, as `20240501_053000` or `2024-05-01T05-30-00Z`, and where it stands.
 pub(crate) fn clock_in_name(name: &str) -> Option<(Clock, Range<usize>)> {
     let is_digit = |place: usize| name.as_bytes().get(place).is_some_and(u8::is_ascii_digit);
@@ -16,7 +19,7 @@ pub(crate) fn clock_in_name(name: &str) -> Option<(Clock, Range<usize>)> {
     numbers.find_map(|start| {
         let (parts, rest) = parts(&name[start..])?;
         let end = name.len() - rest.len();
-        let is_plausible = (1970..2100).contains(&parts[0]) && !is_digit(end);
+        let is_plausible = YEARS.contains(&parts[0]) && !is_digit(end);
         let zone = zone(rest, name[start..end].contains('T'));
         Some((Clock::new(parts, zone).filter(|_| is_plausible)?, start..end))
     })

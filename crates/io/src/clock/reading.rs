@@ -1,6 +1,7 @@
 //! One reading of a clock.
 
 use std::fmt;
+use std::ops::Range;
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time};
@@ -20,6 +21,14 @@ pub struct Clock {
 }
 
 impl Clock {
+    // Orders for `of_numbers`.
+    /// `2024-05-01 05:30:00`.
+    pub(crate) const YEAR_FIRST: [usize; 6] = [0, 1, 2, 3, 4, 5];
+    /// `01.05.2024 05:30:00`.
+    pub(crate) const DAY_FIRST: [usize; 6] = [2, 1, 0, 3, 4, 5];
+    /// `05:30:00 01/05/2024`.
+    pub(crate) const TIME_FIRST: [usize; 6] = [5, 4, 3, 0, 1, 2];
+
     /// From the year, month, day, hour, minute and second, if there is such a time.
     pub(crate) fn new(parts: [u16; 6], zone: Option<Zone>) -> Option<Self> {
         let [year, rest @ ..] = parts;
@@ -44,9 +53,11 @@ impl Clock {
 
     /// Reads a date with a time, which has the year first: `2024-05-01 05:30:00.25+02:00`.
     pub fn parse(text: &str) -> Option<Self> {
+        /// The bytes after the year. The shortest form is `0501T053000`.
+        const REST: Range<usize> = 11..64;
         let (year, rest) = text.split_at_checked(4)?;
         let could_be_one = year.bytes().all(|byte| byte.is_ascii_digit())
-            && (11..64).contains(&rest.len())
+            && REST.contains(&rest.len())
             && rest.contains([':', 'T']);
         if !could_be_one {
             return None;
@@ -110,7 +121,7 @@ impl Clock {
 impl fmt::Display for Clock {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let decimals = formatter.precision().unwrap_or(6).min(9);
-        // The library cuts the other digits off.
+        // jiff truncates, so adding nearly half of the last digit makes it round.
         let rounded = self.after(0.499 * 0.1f64.powi(decimals as i32)).shown;
         write!(formatter, "{rounded:.decimals$}")?;
         self.zone.map_or(Ok(()), |zone| write!(formatter, "{zone}"))

@@ -36,7 +36,8 @@ impl FromStr for Zone {
 
 impl fmt::Display for Zone {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, minutes) = (if self.0 < 0 { '-' } else { '+' }, self.0.abs() / 60);
+        let sign = if self.0 < 0 { '-' } else { '+' };
+        let minutes = self.0.abs() / 60;
         match minutes {
             0 => formatter.write_str("Z"),
             _ => write!(formatter, "{sign}{:02}:{:02}", minutes / 60, minutes % 60),

@@ -41,12 +41,14 @@ pub(super) fn open_npy(input: Arc<Input>) -> Result<Contents> {
 /// The channels of an array that lies in a file as it would in memory, as far as the file goes.
 pub(super) fn laid_out(input: Arc<Input>, numbers: Numbers) -> Result<Contents> {
     let Numbers { encoding, field, rows, columns, column_major, offset } = numbers;
-    let (samples, channels) = (rows.max(columns) as u64, rows.min(columns));
+    let samples = rows.max(columns) as u64;
+    let channels = rows.min(columns);
     check_channel_count(channels)?;
     let run = field.values_per_sample();
     let size = (run * encoding.size()) as u64;
     let bytes = samples.saturating_mul(size * channels as u64);
-    if (rows >= columns) == column_major && channels > 1 {
+    let is_interleaved = (rows >= columns) != column_major;
+    if !is_interleaved && channels > 1 {
         // The channels lie one after another, so a cut would lose the last ones whole.
         input.require(offset, bytes)?;
         let channel = |index: u64| {

@@ -13,6 +13,7 @@ use crate::error::Result;
 
 /// The values that are kept for each thread, over all streams: 16 MB.
 const KEPT_PER_THREAD: usize = 1 << 21;
+/// Bounds the search for a block, which is linear.
 const MOST_BLOCKS: usize = 512;
 
 /// The values of each channel.

@@ -14,19 +14,21 @@ use crate::clock::Clock;
 use crate::encoding::{ByteOrder, Encoding, Scalar, Strided};
 use crate::error::{Result, fault, quoted, refuse};
 use crate::input::Input;
+use crate::limits;
+use crate::text::utf8_or_latin1;
 
 /// The size of the fixed header, and of each signal's share of the rest.
 const BLOCK: usize = 256;
+
+/// The seconds that a record may last. Others would give an impossible sample rate.
+const DURATIONS: Range<f64> = 1e-9..1e9;
 
 /// The fields of a header, which should be padded ASCII.
 struct Header(Vec<u8>);
 
 impl Header {
     fn text(&self, offset: usize, width: usize) -> String {
-        let field = &self.0[offset..offset + width];
-        // Many recorders write accents and the micro sign in Latin-1.
-        let text = str::from_utf8(field).map_or(encoding_rs::mem::decode_latin1(field), Into::into);
-        text.trim_matches([' ', '\0']).to_owned()
+        utf8_or_latin1(&self.0[offset..offset + width]).trim_matches([' ', '\0']).to_owned()
     }
 
     fn number<T: FromStr>(&self, offset: usize, width: usize, what: &str) -> Result<T> {
@@ -41,6 +43,7 @@ impl Header {
         let (recording, date) = (self.text(88, 80), self.text(168, 8));
         let (day_and_month, year) = date.rsplit_once('.')?;
         let stated = recording.strip_prefix("Startdate ").and_then(|rest| rest.split(' ').next());
+        // EDF+ gives the whole year after "Startdate". Two digits stand for 1985 to 2084.
         let year = match (stated.and_then(|it| it.rsplit_once('-')), year.parse::<u16>()) {
             _ if stated == Some("X") && date == "01.01.85" => return None,
             (Some((_, year)), _) => year.parse().ok()?,
@@ -48,7 +51,7 @@ impl Header {
             (None, year) => year.ok().filter(|&year| year < 85)? + 2000,
         };
         let text = format!("{day_and_month}.{year} {}", self.text(176, 8));
-        Clock::of_numbers(&text, [2, 1, 0, 3, 4, 5], None)
+        Clock::of_numbers(&text, Clock::DAY_FIRST, None)
     }
 }
 
@@ -86,7 +89,8 @@ impl Layout {
                 "byte 184: the header's size does not fit {count} signals; the EDF header is corrupt"
             );
         }
-        let scalar = if header.0[0] == 0xff { Scalar::I24 } else { Scalar::I16 };
+        let is_bdf = header.0[0] == 0xff;
+        let scalar = if is_bdf { Scalar::I24 } else { Scalar::I16 };
         let stored = Encoding::plain(scalar, ByteOrder::Little);
         let (signals, period) = signals(&header, count, stored)?;
         let holds_annotations =
@@ -111,22 +115,24 @@ impl Layout {
 
     /// The seconds from the header's time to a record's start, with which its annotations open.
     pub(crate) fn onset(&self, input: &Input, record: u64) -> Option<f64> {
+        /// More bytes than the digits of any onset.
+        const LONGEST_ONSET: u64 = 40;
         let bytes = self.annotation_bytes(record).next()?;
-        let bytes = input.head(bytes.start, (bytes.end - bytes.start).min(40)).ok()?;
-        fast_float2::parse_partial(&bytes)
-            .ok()
-            .map(|(onset, _)| onset)
-            .filter(|it: &f64| it.abs() < 1e10)
+        let bytes = input.head(bytes.start, (bytes.end - bytes.start).min(LONGEST_ONSET)).ok()?;
+        let (onset, _) = fast_float2::parse_partial::<f64, _>(&bytes).ok()?;
+        (onset.abs() < limits::SECONDS).then_some(onset)
     }
 
     /// The records that follow each other without a pause, and the seconds at which they start.
     fn stretches(&self, input: &Input, duration: f64) -> Result<Vec<(f64, Range<u64>)>> {
-        if !self.header.text(192, 5).ends_with("+D") {
+        let is_discontinuous = self.header.text(192, 5).ends_with("+D");
+        if !is_discontinuous {
             return Ok(vec![(0.0, 0..self.records)]);
         }
         let fastest = self.signals.iter().map(|signal| signal.run).max().unwrap_or(1);
         let half_sample = 0.5 * duration / fastest as f64;
-        let (mut stretches, origin) = (Vec::<(f64, Range<u64>)>::new(), self.onset(input, 0));
+        let mut stretches = Vec::<(f64, Range<u64>)>::new();
+        let origin = self.onset(input, 0);
         for record in 0..self.records {
             let Some(onset) = self.onset(input, record).zip(origin).map(|(own, first)| own - first)
             else {
@@ -156,12 +162,12 @@ pub(super) fn open(input: Arc<Input>) -> Result<Contents> {
         refuse!("the EDF file holds no signals, or only annotations");
     }
     let duration: f64 = header.number(244, 8, "record duration")?;
-    if !(1e-9..1e9).contains(&duration) {
+    if !DURATIONS.contains(&duration) {
         refuse!("byte 244: a record cannot last {duration} s; the EDF header is corrupt");
     }
     let start = header.start().map(|start| start.after(layout.onset(&input, 0).unwrap_or(0.0)));
     let mut contents = Contents { timeline: start.map(Into::into), ..Contents::default() };
-    // Its patient, since a ward's files may all start at the same made-up time.
+    // The patient field tells recordings apart, since anonymised files may share a start time.
     contents.device = header.text(8, 80);
 
     // A recorder writes -1 or 0 until it closes the file.
@@ -182,8 +188,10 @@ pub(super) fn open(input: Arc<Input>) -> Result<Contents> {
                 .notes
                 .push(note!("channel {} has no calibration, and is read as stored", quoted(name)));
         }
-        let (encoding, period) = (calibrated.unwrap_or(layout.stored), layout.period as usize);
-        let (rate, count) = (run as f64 / duration, records * run as u64);
+        let encoding = calibrated.unwrap_or(layout.stored);
+        let period = layout.period as usize;
+        let rate = run as f64 / duration;
+        let count = records * run as u64;
         let stored = Series::stored(
             input.clone(),
             Strided { encoding, offset, run, period },
@@ -219,7 +227,8 @@ fn signals(header: &Header, count: usize, stored: Encoding) -> Result<(Vec<Signa
         let calibrated =
             (gain.is_normal() && zero.is_finite()).then_some(Encoding { zero, gain, ..stored });
         let run: usize = header.number(place(216, 8), 8, "number of samples")?;
-        let (name, unit) = (header.text(place(0, 16), 16), header.text(place(96, 8), 8));
+        let name = header.text(place(0, 16), 16);
+        let unit = header.text(place(96, 8), 8);
         signals.push(Signal { name, unit, calibrated, run, offset });
         offset += (run * stored.size()) as u64;
     }

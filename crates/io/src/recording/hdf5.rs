@@ -22,6 +22,8 @@ const DOMINANCE: u64 = 100;
 const BLOCK_VALUES: u64 = 1 << 18;
 /// Enough times to tell their step.
 const TIMES: u64 = 1 << 16;
+/// No filter packs tighter than this, so a larger array must be mostly its fill value.
+const BEST_COMPRESSION: u64 = 2048;
 
 pub(super) fn open(input: Arc<Input>, name: Option<&str>) -> Result<Contents> {
     let mut file = File::open(input.clone())?;
@@ -37,13 +39,14 @@ pub(super) fn open(input: Arc<Input>, name: Option<&str>) -> Result<Contents> {
     let mut known: Vec<Variable> = array.attributes().collect();
     known.extend(file.arrays.iter().filter_map(|other| small_or_times(other, samples)));
     let size = array.count().saturating_mul((encoding.size() * field.values_per_sample()) as u64);
+    // Missing samples of eight bytes each are allowed for, up to their limit.
+    let most_packed = input.len() + 8 * limits::MISSING_SAMPLES / BEST_COMPRESSION;
     let contents = match file.offset_of(&array) {
         Some(offset) => laid_out(
             input,
             Numbers { encoding, field, rows, columns, column_major: false, offset },
         )?,
-        // No filter packs tighter than this, so the rest would be made of the fill value.
-        None if size / 2048 > input.len() + limits::MISSING_SAMPLES / 256 => {
+        None if size / BEST_COMPRESSION > most_packed => {
             refuse!("{place}: {} samples are more than the file can hold", array.count())
         }
         None => in_chunks(array, rows >= columns),
@@ -97,7 +100,8 @@ fn longest_axis(array: &Array) -> usize {
 }
 
 fn in_chunks(array: Array, is_interleaved: bool) -> Contents {
-    let (axis, damage) = (longest_axis(&array), Damage::default());
+    let axis = longest_axis(&array);
+    let damage = Damage::default();
     let sample_count = array.dataset.shape().get(axis).map_or(1, |&length| length);
     let channels = (array.count() / sample_count) as usize;
     let field = array.stored().map_or(sigdet_core::Field::Real, |(_, field)| field);
@@ -105,7 +109,8 @@ fn in_chunks(array: Array, is_interleaved: bool) -> Contents {
         array.dataset.chunks().and_then(|own| own.get(axis).copied()).map_or(1, u64::from).max(1);
     let block = (BLOCK_VALUES / channels as u64 / chunk).max(1) * chunk;
 
-    let (parts, own_damage) = (field.values_per_sample(), damage.clone());
+    let parts = field.values_per_sample();
+    let own_damage = damage.clone();
     let decode = move |samples: Range<u64>| -> Result<Planes> {
         let length = (samples.end - samples.start) as usize;
         let values = match array.read(axis, samples.clone()) {

@@ -16,9 +16,13 @@ use crate::format::Format;
 use crate::identify;
 use crate::input::Input;
 
-/// Where clocks show whole seconds, a file may seem to start this share of the one before early or
-/// late, up to a second. Between short files, a fraction of a second is more likely a real gap.
+/// Clocks that show whole seconds make a file seem to start early or late. That is forgiven up to
+/// this share of the length of the file before, since between short files it may be a real gap.
 const ROUNDING: f64 = 1e-3;
+/// Rounding to whole seconds explains less than one.
+const MOST_ROUNDING: f64 = 0.999;
+/// The bytes at the start of a text file that are searched for a date.
+const TEXT_HEAD: u64 = 8192;
 
 /// All that decides which recording follows which.
 #[derive(Clone, Debug)]
@@ -44,9 +48,9 @@ impl Outline {
         let Recording { description, series, device, .. } =
             Recording::open_all(files, options).ok()?;
         let &[(_, start)] = description.timeline.as_ref()?.readings() else { return None };
-        let (rate, is_seismic) =
-            (description.channels[0].rate, description.channels[0].station.is_some());
-        let (rate, field) = (rate.or(options.rate)?, series[0].field);
+        let rate = description.channels[0].rate.or(options.rate)?;
+        let is_seismic = description.channels[0].station.is_some();
+        let field = series[0].field;
         let place = if is_seismic { Vec::new() } else { undated(&files[0]) };
         let has_zone = start.zone.is_some();
         let kinship = format!("{:?}", (place, device, &description.channels, field, has_zone));
@@ -58,7 +62,7 @@ impl Outline {
     fn leads_to(&self, next: &Self) -> Option<f64> {
         let apart = next.start.since(self.start)?;
         let is_rounded = self.start.is_whole_second() && next.start.is_whole_second();
-        let rounding = if is_rounded { (ROUNDING * self.seconds).min(0.999) } else { 0.0 };
+        let rounding = if is_rounded { (ROUNDING * self.seconds).min(MOST_ROUNDING) } else { 0.0 };
         if (apart - self.seconds).abs() <= rounding.max(0.5 / self.rate) {
             return Some(self.seconds);
         }
@@ -74,7 +78,7 @@ fn may_have_clock(path: &Path) -> bool {
         let input = Input::open(path).ok()?;
         Some(match identify::format_of(&input, path).ok()? {
             Format::Text => {
-                clock_in_name(&String::from_utf8_lossy(&input.head(0, 8192).ok()?)).is_some()
+                clock_in_name(&String::from_utf8_lossy(&input.head(0, TEXT_HEAD).ok()?)).is_some()
             }
             Format::Npy | Format::Npz | Format::Mat4 | Format::Mat5 => false,
             Format::Flac | Format::Mp3 | Format::Ogg | Format::Aiff => false,
@@ -109,7 +113,8 @@ fn undated(path: &Path) -> Vec<String> {
 /// The runs among some recordings: the place of each, and the seconds into its run at which it
 /// starts. One that has no neighbour, or no outline, is a run by itself.
 pub fn runs(outlines: &[Option<Outline>]) -> Vec<Vec<(usize, f64)>> {
-    let (mut runs, mut kin) = (Vec::new(), HashMap::<&str, Vec<(usize, &Outline)>>::new());
+    let mut runs = Vec::new();
+    let mut kin: HashMap<&str, Vec<(usize, &Outline)>> = HashMap::new();
     for (place, outline) in outlines.iter().enumerate() {
         match outline {
             Some(outline) => kin.entry(&outline.kinship).or_default().push((place, outline)),
@@ -120,7 +125,7 @@ pub fn runs(outlines: &[Option<Outline>]) -> Vec<Vec<(usize, f64)>> {
         let origin = kin[0].1.start;
         let time = |own: &Outline| own.start.since(origin).unwrap_or_default();
         kin.sort_by(|a, b| time(a.1).total_cmp(&time(b.1)));
-        // Of two that start together, it is not evident which goes with a third.
+        // Two that start together join nothing, since either could continue a run.
         let has_twin = |index: usize| {
             let is_twin =
                 |other: usize| kin.get(other).is_some_and(|it| it.1.start == kin[index].1.start);

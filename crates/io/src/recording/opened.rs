@@ -37,7 +37,9 @@ impl Recording {
         if let [only] = files {
             return Self::open(only, options);
         }
-        let (mut traces, mut notes, mut losses) = (Vec::new(), Vec::new(), Losses::default());
+        let mut traces = Vec::new();
+        let mut notes = Vec::new();
+        let mut losses = Losses::default();
         for file in files {
             let part = Self::open(file, options)?;
             traces.extend(part.traces().map_err(|fault| fault.in_file(file))?);
@@ -108,8 +110,8 @@ impl Recording {
             else {
                 refuse!("only seismic files with a clock are read together");
             };
-            let (code, seconds) =
-                (channel.name.clone().unwrap_or_default(), series.sample_count as f64 / rate);
+            let code = channel.name.clone().unwrap_or_default();
+            let seconds = series.sample_count as f64 / rate;
             Ok((Heading { station, code, rate, start, seconds }, series.clone()))
         };
         self.description.channels.iter().zip(&self.series).map(trace).collect()

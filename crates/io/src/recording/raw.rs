@@ -13,6 +13,7 @@ use crate::encoding::Encoding;
 use crate::error::{Error, Result, refuse};
 use crate::format::Format;
 use crate::input::Input;
+use crate::limits;
 use crate::raw_format::RawFormat;
 
 /// Opens a file of interleaved channels. A `given` rate goes before one in its name.
@@ -54,7 +55,7 @@ fn rate_in_name(name: &str) -> Option<f64> {
         }
         _ => words.iter().find_map(stated),
     };
-    rate.map(f64::round).filter(|rate| (1.0..1e13).contains(rate))
+    rate.map(f64::round).filter(|rate| (1.0..limits::RATES.end).contains(rate))
 }
 
 /// Interleaved channels of raw samples. Its errors call the reader standard input.

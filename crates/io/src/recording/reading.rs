@@ -44,7 +44,7 @@ pub(super) fn read(path: &Path, options: &RecordingOptions) -> Result<Contents> 
     Ok(contents)
 }
 
-/// A folder of raw files may hold a few with headers.
+/// Refuses a file that has a header, since a folder of raw files may hold a few.
 fn read_raw(path: &Path, raw: (RawFormat, usize), options: &RecordingOptions) -> Result<Contents> {
     let input = Input::open(path)?;
     match Format::from_magic(&input.head(0, 256)?) {
@@ -56,7 +56,8 @@ fn read_raw(path: &Path, raw: (RawFormat, usize), options: &RecordingOptions) ->
 }
 
 fn read_format(path: &Path, options: &RecordingOptions) -> Result<Contents> {
-    let ((input, format), variable) = (identify::open(path)?, options.variable.as_deref());
+    let (input, format) = identify::open(path)?;
+    let variable = options.variable.as_deref();
     match format {
         Format::Wav => audio::wav::open(Arc::new(input)),
         Format::Aiff => audio::aiff::open(Arc::new(input)),

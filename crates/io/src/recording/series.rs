@@ -68,7 +68,8 @@ impl Piece {
 
 /// Of the samples that are `held` somewhere, those that are `wanted`: their places in each.
 pub(crate) fn overlap(held: Range<u64>, wanted: Range<u64>) -> Option<[Range<usize>; 2]> {
-    let (start, end) = (held.start.max(wanted.start), held.end.min(wanted.end));
+    let start = held.start.max(wanted.start);
+    let end = held.end.min(wanted.end);
     let within = |first: u64| (start - first) as usize..(end - first) as usize;
     (start < end).then(|| [within(held.start), within(wanted.start)])
 }
@@ -89,7 +90,8 @@ impl Series {
         let size = run * encoding.size();
         let count = bytes.end.saturating_sub(bytes.start) / (channels * size) as u64;
         (0..channels).map(move |channel| {
-            let (offset, period) = (bytes.start + (channel * size) as u64, channels * size);
+            let offset = bytes.start + (channel * size) as u64;
+            let period = channels * size;
             Self::stored(input.clone(), Strided { encoding, offset, run, period }, field, count)
         })
     }

@@ -109,7 +109,8 @@ pub(crate) fn lacks_samples(path: &Path) -> bool {
 
 /// The bytes of an archive's one member with this ending.
 fn member(path: &Path, wanted: &str) -> Result<Range<u64>> {
-    let (mut archive, mut found) = (tar::Archive::new(std::fs::File::open(path)?), Vec::new());
+    let mut archive = tar::Archive::new(std::fs::File::open(path)?);
+    let mut found = Vec::new();
     // What comes before a damaged header is still there.
     for entry in archive.entries_with_seek()?.map_while(std::io::Result::ok) {
         let is_hidden = |name: &Path| {
@@ -200,12 +201,13 @@ impl Metadata {
 pub(super) fn open(path: &Path, given_rate: Option<f64>) -> Result<Contents> {
     let mut metadata: Metadata = read_json(path)?;
     metadata.captures.sort_by_key(|capture| capture.start);
-    let (stored @ (encoding, field), channels) =
-        (metadata.stored()?, metadata.global.channels.unwrap_or(1));
+    let stored @ (encoding, field) = metadata.stored()?;
+    let channels = metadata.global.channels.unwrap_or(1);
     check_channel_count(channels)?;
     let rate = metadata.global.rate.map(check_rate).transpose()?;
     let (input, bytes) = metadata.data(path)?;
-    let (end, input) = (bytes.end.min(input.len()), Arc::new(input));
+    let end = bytes.end.min(input.len());
+    let input = Arc::new(input);
     let frame = (channels * field.values_per_sample() * encoding.size()) as u64;
 
     // Only a capture with a header of its own breaks the run of samples.
@@ -217,8 +219,8 @@ pub(super) fn open(path: &Path, given_rate: Option<f64>) -> Result<Contents> {
     let mut pieces: Vec<Vec<Piece>> = (0..channels).map(|_| Vec::new()).collect();
     let mut offset = bytes.start;
     for (index, &(at, header)) in breaks.iter().enumerate() {
-        let (start, length) =
-            (end.min(offset + header), breaks.get(index + 1).map_or(u64::MAX, |next| next.0 - at));
+        let start = end.min(offset + header);
+        let length = breaks.get(index + 1).map_or(u64::MAX, |next| next.0 - at);
         offset = end.min(start.saturating_add(length.saturating_mul(frame)));
         let series = Series::interleaved(&input, start..offset, stored, channels)
             .filter(|own| own.sample_count > 0);

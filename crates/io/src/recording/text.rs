@@ -12,8 +12,14 @@ use crate::table::{Gaps, Selection, Table};
 
 /// The share of the steps between dated rows that must be equal, for the rest to be skipped rows.
 const REGULAR_SHARE: f64 = 0.9;
-/// A longer step, in those, is a pause across which rows should not be joined unasked.
+/// A step longer than this many usual ones is a pause, across which rows are not joined unasked.
 const LONGEST_SKIP: f64 = 4.0;
+/// Steps that differ by less than this share are equal.
+const STEP_TOLERANCE: f64 = 1e-3;
+/// The share of a step by which even times may stray. A missing row puts some time half a step off.
+const MOST_JITTER: f64 = 0.4;
+/// Fewer rows rise evenly by chance.
+const FEWEST_TIMES: usize = 4;
 
 pub(super) fn open(bytes: &[u8], given_rate: Option<f64>) -> Result<Contents> {
     let table = Table::new(bytes, |_| false)?;
@@ -78,8 +84,7 @@ fn time_column(table: &Table, notes: &mut Vec<Note>) -> Option<usize> {
     }
     let times: Vec<f64> =
         table.first_rows().map(|row| time(table, row.cell(0))).collect::<Option<_>>()?;
-    // Fewer rows rise evenly by chance.
-    even_step(&times).filter(|_| times.len() >= 4)?;
+    even_step(&times).filter(|_| times.len() >= FEWEST_TIMES)?;
     if table.headings.is_none() {
         notes.push(note!("took the first column as times or row numbers, since it rises evenly"));
     }
@@ -87,7 +92,7 @@ fn time_column(table: &Table, notes: &mut Vec<Note>) -> Option<usize> {
 }
 
 fn time(table: &Table, cell: &str) -> Option<f64> {
-    // Of a date whose order is not evident, the time is enough until midnight.
+    // A date in an unknown order is read as its time of day, which serves until midnight.
     table.decimal.real(cell).or_else(|| table.decimal.clock(cell.rsplit([' ', 'T']).next()?))
 }
 
@@ -113,15 +118,17 @@ fn rate_of_dates(dates: &[Clock], given: Option<f64>, notes: &mut Vec<Note>) -> 
     let times: Vec<f64> = dates.iter().map(|date| date.since(dates[0])).collect::<Option<_>>()?;
     let mut steps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
     steps.sort_by(f64::total_cmp);
-    let (usual, longest) = (*steps.get(steps.len() / 2)?, *steps.last()?);
-    let regular = steps.iter().filter(|&&step| (step / usual - 1.0).abs() < 1e-3).count();
+    let usual = *steps.get(steps.len() / 2)?;
+    let longest = *steps.last()?;
+    let regular = steps.iter().filter(|&&step| (step / usual - 1.0).abs() < STEP_TOLERANCE).count();
     let only_skips = regular as f64 >= REGULAR_SHARE * steps.len() as f64
         && steps[0] > 0.0
         && longest <= LONGEST_SKIP * usual;
     if even_step(&times).is_some() || !only_skips || given.is_some() {
         return rate_of_times(&times, Some(1.0), notes);
     }
-    let (rate, skips) = ((1e6 / usual).round() / 1e6, counted(steps.len() - regular, "place"));
+    let rate = (1e6 / usual).round() / 1e6;
+    let skips = counted(steps.len() - regular, "place");
     notes.push(note!(
         "took the sample rate, {rate} Hz, from the times, which skip ahead in {skips}"
     ));
@@ -162,6 +169,5 @@ fn even_step(times: &[f64]) -> Option<(f64, f64)> {
     let departures =
         times.iter().enumerate().map(|(index, time)| (time - first - index as f64 * step).abs());
     let jitter = departures.max_by(f64::total_cmp)?;
-    // One missing row puts some time about half a step off, or more.
-    (step.is_finite() && jitter < 0.4 * step).then_some((step, jitter))
+    (step.is_finite() && jitter < MOST_JITTER * step).then_some((step, jitter))
 }

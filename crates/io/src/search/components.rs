@@ -19,7 +19,8 @@ pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
         may_be_seismic.then(|| only_channel(file)).flatten()
     };
     let headings: Vec<Option<Heading>> = files.par_iter().map(heading).collect();
-    let (mut groups, mut stations) = (Vec::new(), BTreeMap::<&str, Vec<(usize, &Heading)>>::new());
+    let mut groups = Vec::new();
+    let mut stations: BTreeMap<&str, Vec<(usize, &Heading)>> = BTreeMap::new();
     for (place, heading) in headings.iter().enumerate() {
         match heading {
             Some(own) => stations.entry(&own.station).or_default().push((place, own)),
@@ -34,8 +35,9 @@ pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
             groups.extend(ended.map(|group| group.into_iter().map(|(place, _)| place).collect()));
             let takes_it = |group: &&mut Vec<(usize, &Heading)>| {
                 let is_new = group.iter().all(|(_, other)| other.code != heading.code);
-                is_new
-                    && 2.0 * shared(group[0].1, heading) > group[0].1.seconds.min(heading.seconds)
+                let first = group[0].1;
+                let shorter = first.seconds.min(heading.seconds);
+                is_new && 2.0 * shared(first, heading) > shorter
             };
             match open.iter_mut().find(takes_it) {
                 Some(group) => group.push((place, heading)),

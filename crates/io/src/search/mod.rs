@@ -49,7 +49,9 @@ enum Kind {
 pub fn find_recordings(paths: &[PathBuf], are_raw: bool) -> Result<Found, Error> {
     let kinds =
         |files: &[PathBuf]| files.par_iter().map(|file| kind_of(file, are_raw)).collect::<Vec<_>>();
-    let (mut files, mut named, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut files = Vec::new();
+    let mut named = Vec::new();
+    let mut seen = HashSet::new();
     for path in expand_wildcards(paths)? {
         if !path.is_dir() {
             named.push(files.len());
@@ -113,11 +115,10 @@ pub fn files_behind(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// Whether a file may be a table of windows, for all that its format says.
+/// Whether a file's format allows it to be a table of windows.
 pub fn may_hold_windows(path: &Path) -> bool {
-    let format = || identify::format_of(&Input::open(path)?, path);
     !path.is_dir()
-        && (!path.is_file() || format().is_ok_and(Format::holds_tables))
+        && (!path.is_file() || identify::format_at(path).is_ok_and(Format::holds_tables))
         && wfdb::header_of(path).is_none()
 }
 
@@ -145,18 +146,14 @@ fn kind_of(path: &Path, are_raw: bool) -> Kind {
     }
 }
 
-/// Whether a file that was named is surely not meant as a recording. One that is damaged or
-/// absent may be, and must fail.
+/// Whether a file that was named is surely not meant as a recording. A damaged or absent file may
+/// be meant as one, so it is kept, to fail when it is opened.
 fn is_plainly_other(path: &Path) -> bool {
     const DOCUMENTS: &[&str] = &[
         "md", "json", "xml", "log", "pdf", "png", "jpg", "html", "ini", "xlsx", "textgrid", "atr",
         "xws",
     ];
-    let is_text = || {
-        Input::open(path)
-            .and_then(|own| identify::format_of(&own, path))
-            .is_ok_and(|own| own == Format::Text)
-    };
+    let is_text = || identify::format_at(path).is_ok_and(|own| own == Format::Text);
     let is_of_record = || path.with_extension("hea").is_file() && wfdb::header_of(path).is_none();
     path.is_file()
         && (DOCUMENTS.contains(&&*ending(path))
@@ -167,15 +164,19 @@ fn is_plainly_other(path: &Path) -> bool {
 
 /// Whether text begins as a table of samples does, and not as one of marks or of settings.
 fn has_samples(input: &Input) -> bool {
+    /// A file of settings may hold a few numbers.
     const LEAST_NUMBERS: usize = 16;
-    let head = input.head(0, 1 << 16).unwrap_or_default();
+    /// The bytes that are examined.
+    const HEAD: u64 = 1 << 16;
+    let head = input.head(0, HEAD).unwrap_or_default();
     Table::without_decimal(&head, |_| false).is_ok_and(|table| {
         let rows: Vec<_> = table.first_rows().collect();
         let numbers =
             rows.iter().flat_map(|row| &row.cells).filter(|cell| is_numeric(cell)).count();
         let cells: usize = rows.iter().map(|row| row.cells.len()).sum();
         let is_audacity = table.headings.is_none() && !table.word_columns(&[2]).is_empty();
-        numbers >= LEAST_NUMBERS && 2 * numbers >= cells && !has_starts(&table) && !is_audacity
+        let is_mostly_numbers = numbers >= LEAST_NUMBERS && 2 * numbers >= cells;
+        is_mostly_numbers && !has_starts(&table) && !is_audacity
     })
 }
 

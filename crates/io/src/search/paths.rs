@@ -7,9 +7,10 @@ use walkdir::{DirEntry, WalkDir};
 use crate::error::{Error, Result, fault};
 
 /// What systems leave on memory cards and in archives.
-const CLUTTER: &[&str] = &["System Volume Information", "$RECYCLE.BIN", "__MACOSX", "@eaDir"];
+const CLUTTER: &[&str] =
+    &["System Volume Information", "$RECYCLE.BIN", "__MACOSX", "@eaDir", "lost+found"];
 
-/// Some shells leave wildcards to the program.
+/// Replaces each pattern by the files that match it, since some shells leave that to the program.
 pub fn expand_wildcards(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut expanded = Vec::new();
     for path in paths {
@@ -24,7 +25,8 @@ pub fn expand_wildcards(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
             require_literal_separator: true,
             require_literal_leading_dot: true,
         };
-        let (before, found) = (expanded.len(), glob::glob_with(pattern, options));
+        let before = expanded.len();
+        let found = glob::glob_with(pattern, options);
         expanded.extend(found.into_iter().flatten().flatten());
         match expanded.len() - before {
             0 if pattern.contains(['*', '?']) => {
@@ -41,8 +43,7 @@ pub fn expand_wildcards(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
 pub(super) fn files_under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let is_shown = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.') || CLUTTER.contains(&&*name) || name == "lost+found")
+        entry.depth() == 0 || !(name.starts_with('.') || CLUTTER.contains(&&*name))
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)

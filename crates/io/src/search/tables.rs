@@ -84,8 +84,8 @@ impl Names {
         stems.skip(1).enumerate().find_map(|(added, stem)| {
             *parts.first_mut()? = stem.into();
             let found = self.find(&parts)?;
+            // Tables and recordings may also lie in two trees of the same shape.
             let is_beside = found.shared == parts.len();
-            // Tables and recordings may lie in two trees of the same shape.
             Some((found.place?, added, is_beside))
         })
     }
@@ -130,8 +130,8 @@ pub fn tables_named_after(
             .enumerate()
             .flat_map(|(place, own)| own.iter().map(move |file| (place, file.as_path())))
     };
-    let (names, own_files) =
-        (Names::for_tables(files()), files().map(|(_, file)| file).collect::<HashSet<_>>());
+    let names = Names::for_tables(files());
+    let own_files = files().map(|(_, file)| file).collect::<HashSet<_>>();
     let is_beside_only = elsewhere.is_none();
     let tables = match elsewhere {
         Some(tables) => tables,

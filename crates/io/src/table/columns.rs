@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::form::Table;
 use super::heading::Heading;
 use super::number::{counts_up, is_date, is_numeric};
-use crate::error::{Result, listed, quoted, refuse};
+use crate::error::{Fault, Result, fault, listed, quoted, refuse};
 
 /// The columns to read as numbers, in the order in which their values are stored.
 pub(crate) struct Selection {
@@ -32,6 +32,11 @@ impl Table<'_> {
         listed(columns.into_iter().map(name))
     }
 
+    /// The fault of a name that no column has.
+    pub(crate) fn no_column(&self, name: &str) -> Fault {
+        fault!("there is no column {}; the table has {}", quoted(name), self.names(0..self.width))
+    }
+
     /// The column with the earliest of `keys` that any column has.
     pub(crate) fn find(&self, keys: &[&str]) -> Result<Option<usize>> {
         for key in keys {
@@ -56,7 +61,7 @@ impl Table<'_> {
         let is_index = |column: usize, heading: &Heading| {
             heading.is(&["", "index", "idx", "id", "row", "rowname", "rownames", "level0"])
                 || heading.key.starts_with("unnamed")
-                // These may also name samples, so the values must bear them out.
+                // These may also name a column of samples, so its values must count the rows.
                 || (heading.is(&["x", "n", "no", "nr", "sample", "samples", "samplenumber"])
                     && column == 0 && self.counts_rows(column))
         };

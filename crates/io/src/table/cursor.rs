@@ -2,11 +2,12 @@
 //!
 //! The `csv` crate cannot split on runs of spaces, and copies each cell before it can be parsed.
 
-use memchr::{memchr, memchr_iter, memchr2};
+use memchr::{memchr_iter, memchr2};
 
 use super::short_decimal;
 use crate::limits;
 use crate::matrix::is_usable;
+use crate::text::within_quotes;
 
 /// As a separator, a space stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
@@ -82,17 +83,12 @@ impl<'a> Cursor<'a> {
 
     /// A quote that does not close at the end of a cell is an ordinary letter.
     fn quoted_cell(&mut self) -> Option<&'a str> {
-        let inside = self.rest().strip_prefix('"')?;
-        let mut length = memchr(b'"', inside.as_bytes())?;
-        while inside[length + 1..].starts_with('"') {
-            length += 2 + memchr(b'"', &inside.as_bytes()[length + 2..])?;
-        }
-        let cell = &inside[..length];
+        let cell = within_quotes(self.rest())?;
         // Audacity and Raven do not quote, so in their files a stray quote must not join two rows.
         if self.separator == b'\t' && cell.contains(['\n', '\r']) {
             return None;
         }
-        let mut after = Self { at: self.at + length + 2, ..*self };
+        let mut after = Self { at: self.at + cell.len() + 2, ..*self };
         if self.separator != SPACES {
             after.skip_padding();
         }

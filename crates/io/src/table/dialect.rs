@@ -62,6 +62,7 @@ fn is_day_and_time(line: &str) -> bool {
 
 /// Whether the line splits into numbers, rather than into numbers joined by another separator.
 fn splits_cleanly(line: &str, separator: u8) -> bool {
+    /// The cells of a line that are examined.
     const ENOUGH: usize = 12;
     let mut cursor = Cursor::new(line, separator);
     if !line.as_bytes().contains(&separator) || !cursor.next_row() || is_day_and_time(line) {
@@ -78,7 +79,8 @@ fn splits_cleanly(line: &str, separator: u8) -> bool {
     numbers > 1 || (numbers == 1 && clean > 1 && clean == cells.len())
 }
 
-/// `12,5` may be two integers, but nobody writes those as `12,05` or `-0,5`, or under one name.
+/// `12,5` may be one number or two. It is one under a header of one name, or beside a line such
+/// as `12,05` or `-0,5`, which two integers would not give.
 fn is_one_column_of_decimals(opening: &[&str]) -> bool {
     let is_number = |line: &&str| Decimal::Comma.real(line.trim()).is_some();
     let (above, numbers) = opening.split_at(opening.iter().take_while(|it| !is_number(it)).count());

@@ -88,7 +88,7 @@ impl<'a> Table<'a> {
 
     /// Enough rows to judge what the columns hold.
     pub(crate) fn first_rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.rows().take((OPENING_CELLS / self.width.max(1)).clamp(4, OPENING_LINES))
+        self.rows().take((OPENING_CELLS / self.width.max(1)).clamp(FEWEST_ROWS, OPENING_LINES))
     }
 
     /// The lines from the first row of data to the last, blank ones included.
@@ -116,14 +116,10 @@ impl<'a> Table<'a> {
     pub(crate) fn not_a(&self, cell: &str, wanted: &str) -> Fault {
         let is_grouping =
             |letter: char| matches!(letter, ',' | '.' | '\'') || letter.is_whitespace();
+        let ungrouped = Decimal::Point.real(&cell.replace(is_grouping, ""));
         let remedy = match self.decimal {
             _ if cell.is_empty() => return fault!("the cell is empty, but a {wanted} is needed"),
-            _ if !Decimal::Point
-                .real(&cell.replace(is_grouping, ""))
-                .is_some_and(f64::is_finite) =>
-            {
-                ""
-            }
+            _ if !ungrouped.is_some_and(f64::is_finite) => "",
             Decimal::Point => "; this table has decimal points, and thousands must not be grouped",
             Decimal::Comma => "; this table has decimal commas, and thousands must not be grouped",
         };
@@ -148,6 +144,10 @@ const OPENING_LINES: usize = 200;
 const OPENING_BYTES: usize = 8192;
 
 const OPENING_CELLS: usize = 1024;
+/// However long the lines, this many are examined, to reach past a title and a header.
+const FEWEST_LINES: usize = 8;
+/// However wide the table, this many rows are examined to judge its columns.
+const FEWEST_ROWS: usize = 4;
 
 /// Spreadsheets and web pages put no-break spaces between words, and between groups of thousands.
 fn with_plain_spaces(text: Cow<'_, str>) -> Cow<'_, str> {
@@ -155,7 +155,8 @@ fn with_plain_spaces(text: Cow<'_, str>) -> Cow<'_, str> {
     if text.is_ascii() || !text.contains(NO_BREAK) {
         return text;
     }
-    let (mut plain, mut parts) = (String::with_capacity(text.len()), text.split(NO_BREAK));
+    let mut plain = String::with_capacity(text.len());
+    let mut parts = text.split(NO_BREAK);
     plain.extend(parts.next());
     for part in parts {
         let whole = plain.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -172,7 +173,7 @@ fn opening_lines(mut text: &str) -> Vec<&str> {
     let (mut lines, mut bytes) = (Vec::new(), 0);
     while !text.is_empty()
         && lines.len() < OPENING_LINES
-        && (bytes < OPENING_BYTES || lines.len() < 8)
+        && (bytes < OPENING_BYTES || lines.len() < FEWEST_LINES)
     {
         let line = cursor::first_line(text);
         text = text[line.len()..].trim_start_matches(['\n', '\r']);

@@ -4,6 +4,13 @@ use super::cursor::{self, Row, SPACES, is_comment, offset_within};
 use super::heading::{Heading, is_unit};
 use super::number::{counts_up, is_date, is_numeric};
 
+/// The cells of an entry above the table: a name, a value and a unit.
+const LONGEST_ENTRY: usize = 3;
+/// A row `0,1,2,...` of this many cells is too unlikely to be data, and so is a header.
+const SHORTEST_COUNT: usize = 8;
+/// The same, above data that have fractions.
+const SHORTEST_COUNT_ABOVE_FRACTIONS: usize = 3;
+
 pub(super) struct Layout {
     /// One for each column, if there is a header.
     pub(super) headings: Option<Vec<Heading>>,
@@ -92,7 +99,7 @@ fn resembles(row: &Row, typical: &Row) -> bool {
 
 /// Words, or a short entry such as `Rate,360`. A row of data with one bad cell is neither.
 fn is_title(row: &Row, typical: &Row) -> bool {
-    let is_entry = filled(row) < numbers(typical) && filled(row) <= 3;
+    let is_entry = filled(row) < numbers(typical) && filled(row) <= LONGEST_ENTRY;
     is_words(row)
         || (is_entry && row.cell(0).contains(char::is_alphabetic) && !is_numeric(row.cell(0)))
 }
@@ -123,8 +130,8 @@ fn numbers_the_columns(row: &Row, typical: &Row) -> bool {
     match row.cell(0) {
         "" => from_zero,
         name if !is_numeric(name) && is_numeric(typical.cell(0)) => count >= 2,
-        // Only a long count, or one above fractions, is too unlikely to be data.
-        _ => from_zero && count >= if above_fractions { 3 } else { 8 },
+        _ if above_fractions => from_zero && count >= SHORTEST_COUNT_ABOVE_FRACTIONS,
+        _ => from_zero && count >= SHORTEST_COUNT,
     }
 }
 

@@ -139,6 +139,7 @@ impl Table<'_> {
 
 /// Cuts the text just before line ends that are outside quotes.
 fn blocks(mut text: &str) -> Vec<&str> {
+    /// The bytes that one thread parses at a time.
     const SIZE: usize = 1 << 16;
     let quotes = |text: &str| memchr_iter(b'"', text.as_bytes()).count();
     let mut blocks = Vec::new();

@@ -37,7 +37,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Draft> {
         }
     }
 
-    let (mut values, mut labels, mut size) = (Vec::new(), Vec::new(), None);
+    let mut values = Vec::new();
+    let mut labels = Vec::new();
+    let mut size = None;
     for (number, mut line) in lines {
         let at_line = |fault: Fault| fault.at(format_args!("line {number}"));
         if has_labels {

@@ -28,7 +28,8 @@ pub(super) fn read(mut variables: Variables, options: &WindowOptions) -> Result<
     let labels =
         labels.map(|variable| categories(&variable).map(|it| (variable, it))).transpose()?;
 
-    let (count, mut channels) = (labels.as_ref().map(|(_, it)| it.of_window.len()), 1);
+    let count = labels.as_ref().map(|(_, it)| it.of_window.len());
+    let mut channels = 1;
     if let Some(axes) = axes {
         (samples, channels) = interleaved(&samples, axes, count, options, &mut notes);
     } else if has_windows_in_columns(&samples, count, options) {
@@ -86,7 +87,9 @@ fn has_windows_in_columns(
     match (labels, options.expected_length()) {
         (Some(count), _) => count == samples.columns && samples.rows != samples.columns,
         (None, Some(length)) => {
-            samples.rows == length && !(length..=length + 2).contains(&samples.columns)
+            // A row may hold an index and a label besides its window.
+            let rows_fit = (length..=length + 2).contains(&samples.columns);
+            samples.rows == length && !rows_fit
         }
         (None, None) => false,
     }

@@ -54,8 +54,9 @@ impl Draft {
     }
 
     fn has_index(&self) -> bool {
-        // Fewer rows count up by chance.
-        self.samples.rows >= 4
+        /// Fewer rows count up by chance.
+        const FEWEST_ROWS: usize = 4;
+        self.samples.rows >= FEWEST_ROWS
             && self.samples.columns > 1
             && counts_up(self.samples.column(0).map(|sample| Some(sample[0])))
     }
@@ -86,6 +87,7 @@ impl Draft {
 
     /// How many values the column has, if they are a few small integers.
     fn classes_in(&self, column: usize) -> Option<usize> {
+        /// Larger integers are more likely samples than labels.
         const MOST_CLASSES: usize = 64;
         let mut classes = Vec::new();
         for sample in self.samples.column(column) {

@@ -47,7 +47,8 @@ impl Draft {
         check_length(samples.columns)?;
         let shape = Shape { length: samples.columns, field: samples.field };
         let windows = Windows::new(samples.values, shape).map_err(|error| fault!("{error}"))?;
-        let (positive, trained) = (&options.positive, options.expected_labels.as_ref());
+        let positive = &options.positive;
+        let trained = options.expected_labels.as_ref();
         let kinds = match labels.map(|own| own.kinds(positive, trained, &mut notes)).transpose() {
             Ok(None) if options.labels_required => refuse!(
                 "there are no labels; save them beside the windows, in an NPZ or MAT file, as y"
@@ -74,7 +75,7 @@ impl Draft {
     }
 }
 
-/// Where the kinds were inferred, one of a single window is likelier a slip, or a row of totals.
+/// Refuses an inferred kind that has one window, which is likely a typing error or a row of totals.
 fn check_for_strays(Kinds { labels, of_window }: &Kinds) -> Result<()> {
     for (kind, label) in labels.positive.iter().enumerate() {
         let mut windows = (1..).zip(of_window).filter(|(_, own)| **own == Some(kind));

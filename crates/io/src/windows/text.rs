@@ -7,7 +7,7 @@ use sigdet_core::note;
 use super::draft::Draft;
 use super::labels::Categories;
 use super::options::WindowOptions;
-use crate::error::{Result, fault, quoted, refuse};
+use crate::error::{Result, fault, refuse};
 use crate::table::{Gaps, Heading, Table, column_at, is_missing, is_numeric};
 
 /// Names of the label column, the most telling first.
@@ -73,14 +73,8 @@ fn label_column(table: &Table, given: Option<&str>) -> Result<Option<usize>> {
     if by_position.is_some() {
         return Ok(by_position);
     }
-    match table.find(&[&Heading::new(given).key])? {
-        None => refuse!(
-            "there is no column {}; the table has {}",
-            quoted(given),
-            table.names(0..table.width)
-        ),
-        column => Ok(column),
-    }
+    let column = table.find(&[&Heading::new(given).key])?;
+    column.map(Some).ok_or_else(|| table.no_column(given))
 }
 
 /// Undoes an order such as `s1, s10, s2`, which sorting by name leaves. Says if there was one.
@@ -95,8 +89,8 @@ fn put_in_order(table: &Table, columns: &mut [usize]) -> bool {
     is_shuffled
 }
 
-/// Columns such as `file` or `snr` beside `s0, s1, ...`: the ones outside any numbered series that
-/// hold words, or that a series far outnumbers.
+/// Columns such as `file` or `snr` beside `s0, s1, ...`. They are outside any numbered series, and
+/// either hold words or are a third of the columns at most.
 fn strays(table: &Table, columns: &[usize]) -> Vec<usize> {
     let stems: Vec<String> =
         columns.iter().filter_map(|&it| Some(table.heading(it)?.stem())).collect();
@@ -104,5 +98,6 @@ fn strays(table: &Table, columns: &[usize]) -> Vec<usize> {
     stems.iter().for_each(|stem| *sizes.entry(stem).or_default() += 1);
     let lone = columns.iter().zip(&stems).filter(|(_, stem)| sizes[stem.as_str()] == 1);
     let lone: Vec<usize> = lone.map(|(&column, _)| column).collect();
-    if 3 * lone.len() <= columns.len() { lone } else { table.word_columns(&lone) }
+    let are_outnumbered = 3 * lone.len() <= columns.len();
+    if are_outnumbered { lone } else { table.word_columns(&lone) }
 }

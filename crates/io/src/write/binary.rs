@@ -22,9 +22,14 @@ fn write_array(
     field: Field,
 ) -> io::Result<()> {
     const PREFIX: &[u8] = b"\x93NUMPY\x01\x00";
+    /// NumPy's own limit.
+    const MOST_AXES: usize = 64;
     let count =
         shape.iter().try_fold(field.values_per_sample(), |count, &axis| count.checked_mul(axis));
-    require(count == Some(values.len()) && shape.len() <= 64, "the shape does not fit the values")?;
+    require(
+        count == Some(values.len()) && shape.len() <= MOST_AXES,
+        "the shape does not fit the values",
+    )?;
     let order = if cfg!(target_endian = "little") { '<' } else { '>' };
     let kind = if field == Field::Real { "f8" } else { "c16" };
     let axes: String = shape.iter().map(|axis| format!("{axis},")).collect();
@@ -55,7 +60,9 @@ pub fn write_wav_channels(
 ) -> io::Result<()> {
     /// What the RIFF size counts besides the samples.
     const OVERHEAD: u32 = 50;
-    const LARGEST: u32 = (u32::MAX - OVERHEAD - 128) / 4;
+    /// More bytes than the GUANO chunk takes.
+    const GUANO_ROOM: u32 = 128;
+    const LARGEST: u32 = (u32::MAX - OVERHEAD - GUANO_ROOM) / 4;
     require(samples.len() <= LARGEST as usize, "the samples do not fit the 4 GB of a WAV file")?;
     require((1..=u16::MAX / 4).contains(&channels), "a WAV file cannot hold so many channels")?;
     require(
@@ -64,8 +71,12 @@ pub fn write_wav_channels(
     )?;
     let count = samples.len() as u32;
     let (short, long) = (u16::to_le_bytes, u32::to_le_bytes);
-    let (float_tag, frame_size, bits, extension) = (3, 4 * channels, 32, 0);
-    let (frames, bytes_per_second) = (count / u32::from(channels), u32::from(frame_size) * rate);
+    let float_tag = 3;
+    let frame_size = 4 * channels;
+    let bits = 32;
+    let extension = 0;
+    let frames = count / u32::from(channels);
+    let bytes_per_second = u32::from(frame_size) * rate;
     let guano = start.map_or(Vec::new(), |start| {
         let text = format!("GUANO|Version: 1.0\nTimestamp: {start}\n");
         let text = format!("{text:0$}", text.len().next_multiple_of(2));

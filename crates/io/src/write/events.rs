@@ -124,7 +124,8 @@ impl<W: Write> EventWriter<W> {
         let event = if self.format == EventFormat::Csv { *event } else { event.as_played() };
         let Event { file, channel, span, score, label, band: (low, high), time, elapsed, .. } =
             event;
-        let (start, end) = (seconds(span.start), seconds(span.end));
+        let start = seconds(span.start);
+        let end = seconds(span.end);
         let mut digits = zmij::Buffer::new();
         let score = digits.format(score);
         self.count += 1;

@@ -114,6 +114,7 @@ fn stage(path: &Path, inputs: &[&Path]) -> Result<Option<(NamedTempFile, PathBuf
 
 /// A link stays a link, and what it points to is written, whether or not that exists yet.
 fn follow_links(path: &Path) -> Result<PathBuf> {
+    /// As many as Linux follows.
     const MOST_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {

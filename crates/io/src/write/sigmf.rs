@@ -21,7 +21,8 @@ pub fn write_sigmf(
     let mut events: Vec<&Event<'_>> = events.iter().collect();
     events.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
     let annotation = |event: &&Event<'_>| {
-        let (start, end) = (sample(event.span.start), sample(event.span.end));
+        let start = sample(event.span.start);
+        let end = sample(event.span.end);
         let tuned = metadata.frequency_at(start);
         let mut own = json!({
             "core:sample_start": start,

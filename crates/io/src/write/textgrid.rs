@@ -4,6 +4,9 @@ use sigdet_core::Span;
 
 use super::events::{Event, Scanned, seconds};
 
+/// The seconds given to an event that is a point, since an interval must have a length.
+const SHORTEST: f64 = 1e-8;
+
 struct Tier<'a> {
     name: &'a str,
     spans: Vec<Span>,
@@ -22,7 +25,7 @@ pub fn write_textgrid(
     for &Event { span, label, .. } in &events {
         let name = if label.is_empty() { "event" } else { label };
         let span =
-            Span { start: seconds(span.start), end: seconds(span.end.max(span.start + 1e-8)) };
+            Span { start: seconds(span.start), end: seconds(span.end.max(span.start + SHORTEST)) };
         let has_room = |tier: &&mut Tier<'_>| {
             tier.name == name && tier.spans.last().is_none_or(|last| last.end <= span.start)
         };

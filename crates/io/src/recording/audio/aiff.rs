@@ -31,7 +31,9 @@ pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
 /// The form of the frames, and their number.
 fn frames_of(common: &[u8], names_coding: bool) -> Result<(Frames, u64)> {
     let field = |at: usize, size: usize| common.get(at..at + size).map_or(0, |it| Big.integer(it));
-    let (channels, count, bits) = (field(0, 2) as usize, field(2, 4), field(6, 2) as usize);
+    let channels = field(0, 2) as usize;
+    let count = field(2, 4);
+    let bits = field(6, 2) as usize;
     // The rate is an 80-bit float, whose significand has 63 bits after the point.
     let rate = field(10, 8) as f64 * 2f64.powi(field(8, 2) as i32 - 16_383 - 63);
     let coding = common.get(18..22).filter(|_| names_coding).unwrap_or(b"NONE");

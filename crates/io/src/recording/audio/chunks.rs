@@ -14,6 +14,8 @@ use crate::recording::series::Series;
 
 /// Where the first chunk begins.
 pub(super) const FIRST: u64 = 12;
+/// The bytes of a chunk's name and size.
+pub(super) const HEADER: u64 = 8;
 
 pub(super) struct Chunk {
     pub(super) name: [u8; 4],
@@ -27,7 +29,11 @@ impl Chunk {
     pub(super) fn at(input: &Input, offset: u64, order: ByteOrder) -> Option<Self> {
         let [a, b, c, d, size @ ..] = input.array_at::<8>(offset).ok()?;
         let is_name = [a, b, c].iter().all(|byte| byte.is_ascii_graphic() || *byte == b' ');
-        is_name.then(|| Self { name: [a, b, c, d], start: offset + 8, size: order.integer(&size) })
+        is_name.then(|| Self {
+            name: [a, b, c, d],
+            start: offset + HEADER,
+            size: order.integer(&size),
+        })
     }
 
     pub(super) fn fits(&self, input: &Input) -> bool {
@@ -38,7 +44,7 @@ impl Chunk {
     pub(super) fn next(&self, input: &Input, order: ByteOrder) -> Option<Self> {
         let end = self.start + self.size;
         let likelihood = |own: &Self| (own.name == *b"data", own.name[3] >= b' ', own.fits(input));
-        // Of two that are as likely, the last is taken.
+        // On a tie, `max_by_key` takes the padded reading.
         let readings = [end, end + self.size % 2].map(|offset| Self::at(input, offset, order));
         readings.into_iter().flatten().max_by_key(likelihood)
     }

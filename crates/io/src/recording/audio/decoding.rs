@@ -10,6 +10,7 @@ use symphonia_core::formats::FormatReader;
 use symphonia_core::io::{MediaSourceStream, MediaSourceStreamOptions, ReadOnlySource};
 
 use crate::recording::blocks::{Blocked, Planes};
+use crate::recording::losses::Damage;
 use crate::recording::series::overlap;
 
 /// A stream that Symphonia cannot seek in. Its own seeking is slow or inexact.
@@ -43,9 +44,11 @@ impl Track {
         })
     }
 
-    /// Blocks that are long enough to outweigh the start of a lossy decoder.
+    /// Blocks are long, since a lossy decoder must start anew some way before each.
     pub(super) fn in_blocks(&self, sample_count: u64) -> Blocked {
-        let block = ((1 << 19) / self.channels as u64).min(1 << 18);
+        const MOST_VALUES: u64 = 1 << 19;
+        const MOST_SAMPLES: u64 = 1 << 18;
+        let block = (MOST_VALUES / self.channels as u64).min(MOST_SAMPLES);
         Blocked { channels: self.channels, field: Field::Real, sample_count, block }
     }
 }
@@ -58,7 +61,7 @@ pub(super) fn untrimmed() -> AudioDecoderOptions {
 /// Samples that are being decoded. Those that no packet gives stay missing.
 pub(super) struct Block {
     samples: Range<u64>,
-    pub(super) planes: Planes,
+    planes: Planes,
 }
 
 impl Block {
@@ -72,7 +75,8 @@ impl Block {
         let GenericAudioBufferRef::F32(decoded) = decoded else { return };
         for (index, plane) in self.planes.iter_mut().enumerate() {
             let own = decoded.plane(index).and_then(|own| own.get((-first).max(0) as usize..));
-            let (own, first) = (own.unwrap_or_default(), first.max(0) as u64);
+            let own = own.unwrap_or_default();
+            let first = first.max(0) as u64;
             if let Some([from, to]) = overlap(first..first + own.len() as u64, self.samples.clone())
             {
                 plane[to].iter_mut().zip(&own[from]).for_each(|(to, &from)| *to = from.into());
@@ -80,8 +84,11 @@ impl Block {
         }
     }
 
-    pub(super) fn first_missing(&self) -> Option<u64> {
-        let place = self.planes[0].iter().position(|value| value.is_nan())?;
-        Some(self.samples.start + place as u64)
+    /// The samples. The first that no packet gave is reported as damage.
+    pub(super) fn finish(self, rate: f64, damage: &Damage) -> Planes {
+        if let Some(place) = self.planes[0].iter().position(|value| value.is_nan()) {
+            damage.hole((self.samples.start + place as u64) as f64 / rate);
+        }
+        self.planes
     }
 }

@@ -28,6 +28,12 @@ use crate::recording::series::{Coded, Series, overlap};
 /// The bytes of the marker and the STREAMINFO block, which is all the metadata that decoding needs.
 const HEADER_SIZE: usize = 42;
 const LAST_BLOCK_FLAG: u8 = 0x80;
+/// The bytes of that header that give the most samples in a frame.
+const LONGEST_BLOCK: Range<usize> = 10..12;
+/// The channel assignments from this one on store a difference of two channels.
+const FIRST_STEREO_ASSIGNMENT: u8 = 8;
+/// A search for a frame stops when it has narrowed to fewer bytes.
+const NARROWEST_SEARCH: u64 = 1024;
 
 struct Flac {
     input: Arc<Input>,
@@ -88,7 +94,8 @@ impl Coded for Flac {
     fn read(&self, channel: usize, start: u64, values: &mut [f64]) -> Result<()> {
         let mut decoder = FlacDecoder::try_new(&self.codec, &AudioDecoderOptions::default())
             .map_err(|error| fault!("the FLAC header is corrupt ({error})"))?;
-        let (wanted, mut filled) = (start..start + values.len() as u64, 0);
+        let wanted = start..start + values.len() as u64;
+        let mut filled = 0;
         // Frames that fail their checksum are skipped, which shows as a gap.
         for frame in self.frames_before(start).take_while(|own| samples_of(own).start < wanted.end)
         {
@@ -132,7 +139,8 @@ impl Flac {
 
     /// The difference of two 32-bit channels needs 33 bits, which Symphonia lacks.
     fn check_width(&self, frame: &Packet) -> Result<()> {
-        let has_difference = frame.data.get(3).is_some_and(|assignment| assignment >> 4 >= 8);
+        let has_difference =
+            frame.data.get(3).is_some_and(|assignment| assignment >> 4 >= FIRST_STEREO_ASSIGNMENT);
         if has_difference && self.codec.bits_per_sample == Some(32) {
             refuse!("32-bit stereo FLAC is not read; convert it to WAV, or to 24 bits");
         }
@@ -149,21 +157,23 @@ impl Flac {
 
     /// The frames from one that begins at `target` or a little before.
     fn frames_before(&self, target: u64) -> impl Iterator<Item = Packet> {
-        let near = 2 * ByteOrder::Big.integer(&self.header[10..12]);
+        let near = 2 * ByteOrder::Big.integer(&self.header[LONGEST_BLOCK]);
         let mut low = Landmark { byte: self.frames.start, sample: 0 };
         let mut high = Landmark { byte: self.frames.end, sample: self.sample_count };
         let mut found = None;
         for step in 0.. {
             let bytes = high.byte.saturating_sub(low.byte);
-            if target - low.sample <= near || bytes < 1024 {
+            if target - low.sample <= near || bytes < NARROWEST_SEARCH {
                 break;
             }
-            // Interpolation is quick where the bit rate is even, and halving is sure where not.
-            let fraction = match step % 3 {
-                2 => 0.5,
-                _ => {
-                    (target - low.sample - near * 3 / 4) as f64 / (high.sample - low.sample) as f64
-                }
+            // Interpolation is quick where the bit rate is even. Every third step halves the range,
+            // which bounds the search where it is not.
+            let fraction = if step % 3 == 2 {
+                0.5
+            } else {
+                // Aiming short lands before the target, and near enough to stop.
+                let aim = target - low.sample - near * 3 / 4;
+                aim as f64 / (high.sample - low.sample) as f64
             };
             let byte = low.byte + ((bytes as f64 * fraction) as u64).clamp(1, bytes - 1);
             let mut frames = self.frames_at(byte).peekable();

@@ -19,11 +19,15 @@ use crate::recording::blocks::Planes;
 use crate::recording::contents::Contents;
 use crate::recording::losses::Damage;
 
+/// In bytes: 320 kbit/s at 32 kHz, with padding.
 const LONGEST_FRAME: usize = 1441;
-/// A frame's data may begin 511 bytes earlier, not counting headers, in as little as this.
+/// The bytes to decode ahead of a frame. Its data may begin 511 bytes earlier, not counting the
+/// headers between.
 const RESERVOIR: u64 = 4096;
 /// The frames whose samples a later frame's filters still hold.
 const OVERLAP: usize = 2;
+/// A file with this many frames beyond its stated length is several files joined end to end.
+const SURPLUS_FRAMES: u64 = 4;
 
 #[derive(Clone, Copy)]
 struct Header {
@@ -40,21 +44,22 @@ impl Header {
             [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160],
         ];
         let &[0xff, kind, rates, mode] = bytes.first_chunk()? else { return None };
+        // MPEG 2 halves the sample rates of MPEG 1, and MPEG 2.5 halves them again.
         let halvings = match kind & 0xfe {
             0xfa => 0,
             0xf2 => 1,
             0xe2 => 2,
             _ => return None,
         };
-        let rate = [44_100, 48_000, 32_000].get(usize::from(rates >> 2 & 3))? >> halvings;
-        let kilobits = KILOBITS[halvings.min(1)].get(usize::from(rates >> 4).checked_sub(1)?)?;
+        let bit_rate_index = usize::from(rates >> 4);
+        let rate_index = rates >> 2 & 3;
+        let padding = usize::from(rates >> 1 & 1);
+        let is_mono = mode >> 6 == 3;
+        let rate = [44_100, 48_000, 32_000].get(usize::from(rate_index))? >> halvings;
+        let kilobits = KILOBITS[halvings.min(1)].get(bit_rate_index.checked_sub(1)?)?;
         let samples = 1152 >> halvings.min(1);
-        let size = samples / 8 * 1000 * kilobits / rate + usize::from(rates >> 1 & 1);
-        Some(Self {
-            size,
-            samples: samples as u64,
-            form: (kind & 0xfe, rates & 12, mode >> 6 == 3),
-        })
+        let size = samples / 8 * 1000 * kilobits / rate + padding;
+        Some(Self { size, samples: samples as u64, form: (kind & 0xfe, rate_index, is_mono) })
     }
 
     /// Four bytes may look like a header by chance, but then no other follows.
@@ -93,9 +98,12 @@ pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
     let (frames, end, is_cut) = index(&input, start + reader.into_inner().pos()..bytes.end, first)?;
 
     let held = (frames.len() as u64 * first.samples).saturating_sub(track.delay.into());
-    // Files that were joined end to end keep the length of the first.
-    let stated = track.sample_count.filter(|&stated| held < stated + 4 * first.samples);
-    let (count, rate, damage) = (stated.unwrap_or(held).min(held), track.rate, Damage::default());
+    // Files that were joined state the length of the first alone.
+    let stated =
+        track.sample_count.filter(|&stated| held < stated + SURPLUS_FRAMES * first.samples);
+    let count = stated.unwrap_or(held).min(held);
+    let rate = track.rate;
+    let damage = Damage::default();
     if is_cut || stated > Some(count) {
         damage.cut_short(count as f64 / rate, stated.map(|stated| stated as f64 / rate));
     }
@@ -122,7 +130,9 @@ fn next_frame(
 
 /// The start of each frame, the end of the last, and whether more should have followed it.
 fn index(input: &Input, bytes: Range<u64>, first: Header) -> Result<(Vec<u64>, u64, bool)> {
-    let (mut window, mut frames, mut offset) = (Window::new(input), Vec::new(), bytes.start);
+    let mut window = Window::new(input);
+    let mut frames = Vec::new();
+    let mut offset = bytes.start;
     loop {
         let head = window.at(offset, 4)?;
         let is_tag =
@@ -163,7 +173,8 @@ impl Mp3 {
 
         let mut decoder =
             MpaDecoder::try_new(&track.codec, &untrimmed()).map_err(|error| fault!("{error}"))?;
-        let (mut window, mut block) = (Window::new(input), Block::new(samples, track.channels));
+        let mut window = Window::new(input);
+        let mut block = Block::new(samples, track.channels);
         for frame in (first..=last).filter(|&frame| frames[frame] < end_of(frame)) {
             let bytes = window.at(frames[frame], LONGEST_FRAME)?;
             let Some(bytes) = Header::parse(bytes).and_then(|own| bytes.get(..own.size)) else {
@@ -175,9 +186,6 @@ impl Mp3 {
                 block.put((frame as u64 * frame_samples) as i64 - i64::from(track.delay), &decoded);
             }
         }
-        if let Some(sample) = block.first_missing() {
-            self.damage.hole(sample as f64 / track.rate);
-        }
-        Ok(block.planes)
+        Ok(block.finish(track.rate, &self.damage))
     }
 }

@@ -23,8 +23,18 @@ use crate::recording::blocks::Planes;
 use crate::recording::contents::Contents;
 use crate::recording::losses::Damage;
 
+/// The bytes of a page before its table of segments.
 const HEADER: usize = 27;
+/// A page has up to 255 segments of up to 255 bytes.
 const LONGEST_PAGE: usize = HEADER + 255 + 255 * 255;
+// The bytes of the fields of a page's header (RFC 3533, section 6).
+const FLAGS: usize = 5;
+const GRANULE: Range<usize> = 6..14;
+const SERIAL: Range<usize> = 14..18;
+const SEQUENCE: Range<usize> = 18..22;
+const CHECKSUM: Range<usize> = 22..26;
+const SEGMENTS: usize = 26;
+/// The flag of a stream's last page.
 const IS_LAST: u8 = 4;
 /// Half of the longest window: the most that a packet gives, or needs of the one before.
 const LONGEST_PACKET: u64 = 4096;
@@ -70,7 +80,8 @@ pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
     } else if !is_finished {
         damage.cut_short(seconds, None);
     }
-    let (blocks, own_damage) = (track.in_blocks(count), damage.clone());
+    let blocks = track.in_blocks(count);
+    let own_damage = damage.clone();
     let series = blocks.series(move |samples| ogg.decode(&track, samples, &own_damage));
     Ok(Contents { damage, ..Contents::of(series, Some(rate)) })
 }
@@ -85,24 +96,29 @@ struct Index {
 }
 
 fn index(input: &Input) -> Result<Index> {
-    let (mut window, mut index, serial) =
-        (Window::new(input), Index::default(), input.array_at::<4>(14)?);
-    let (mut offset, mut from, mut expected, mut follows) = (0, 0, 0, true);
+    let mut window = Window::new(input);
+    let mut index = Index::default();
+    let serial = input.array_at::<4>(SERIAL.start as u64)?;
+    let mut offset = 0;
+    // Where the next entry of the index begins, and whether no page is lost before it.
+    let (mut from, mut follows) = (0, true);
+    // The sequence number of the next page.
+    let mut expected = 0;
     while offset < input.len() {
         let Some(page) = sound_page(window.at(offset, LONGEST_PAGE)?) else {
             offset += 1;
             continue;
         };
-        let (granule, number) =
-            (Little.integer(&page[6..14]) as i64, Little.integer(&page[18..22]));
+        let granule = Little.integer(&page[GRANULE]) as i64;
+        let number = Little.integer(&page[SEQUENCE]);
         let end = offset + page.len() as u64;
-        if page[14..18] != serial || index.is_finished {
+        if page[SERIAL] != serial || index.is_finished {
             index.has_more = true;
         } else {
             if number != expected {
                 (from, follows) = (offset, false);
             }
-            (expected, index.is_finished) = (number + 1, page[5] & IS_LAST != 0);
+            (expected, index.is_finished) = (number + 1, page[FLAGS] & IS_LAST != 0);
             let latest = index.pages.last().map_or(0, |page| page.granule as i64);
             if granule == 0 && index.pages.is_empty() && follows {
                 (index.header_end, from) = (end, end);
@@ -119,12 +135,14 @@ fn index(input: &Input) -> Result<Index> {
 /// The page at the start of some bytes, if it is whole and passes its checksum.
 fn sound_page(bytes: &[u8]) -> Option<&[u8]> {
     let header = bytes.first_chunk::<HEADER>().filter(|header| header.starts_with(b"OggS\0"))?;
-    let sizes = bytes.get(HEADER..HEADER + usize::from(header[26]))?;
-    let page = bytes
-        .get(..HEADER + sizes.len() + sizes.iter().map(|&it| usize::from(it)).sum::<usize>())?;
+    let sizes = bytes.get(HEADER..HEADER + usize::from(header[SEGMENTS]))?;
+    let body: usize = sizes.iter().map(|&size| usize::from(size)).sum();
+    let page = bytes.get(..HEADER + sizes.len() + body)?;
     let mut checksum = Crc32::new(0);
-    [&page[..22], &[0; 4], &page[26..]].iter().for_each(|part| checksum.process_buf_bytes(part));
-    (u64::from(checksum.crc()) == Little.integer(&page[22..26])).then_some(page)
+    for part in [&page[..CHECKSUM.start], &[0; 4], &page[CHECKSUM.end..]] {
+        checksum.process_buf_bytes(part);
+    }
+    (u64::from(checksum.crc()) == Little.integer(&page[CHECKSUM])).then_some(page)
 }
 
 impl Ogg {
@@ -162,9 +180,6 @@ impl Ogg {
                 }
             }
         }
-        if let Some(sample) = block.first_missing() {
-            damage.hole(sample as f64 / track.rate);
-        }
-        Ok(block.planes)
+        Ok(block.finish(track.rate, damage))
     }
 }

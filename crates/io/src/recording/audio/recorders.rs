@@ -1,6 +1,8 @@
 //! What field recorders write in a WAV file: GUANO, AudioMoth's comment, and Broadcast Wave's
 //! `bext` chunk (EBU Tech 3285).
 
+use std::ops::Range;
+
 use super::chunks::Chunk;
 use crate::clock::Clock;
 use crate::encoding::ByteOrder;
@@ -10,6 +12,14 @@ use crate::recording::contents::Contents;
 
 /// Longer chunks hold voice notes and pictures, after the fields that are read here.
 const LONGEST: u64 = 1 << 16;
+
+// The bytes of the fields of `bext`: OriginationDate, OriginationTime and TimeReference.
+const DATE: Range<usize> = 320..330;
+const TIME: Range<usize> = 330..338;
+const SAMPLES_SINCE_MIDNIGHT: Range<usize> = 338..346;
+
+/// A count of samples that is this many seconds from the stated time is a timecode of its own.
+const TIMECODE_DISTANCE: f64 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Metadata {
@@ -25,7 +35,7 @@ impl Metadata {
         match &chunk.name {
             b"guan" => self.guano = text()?,
             b"LIST" if !self.list.contains("Recorded at ") => self.list = text()?,
-            b"bext" => self.broadcast = chunk.head(input, 346)?,
+            b"bext" => self.broadcast = chunk.head(input, SAMPLES_SINCE_MIDNIGHT.end as u64)?,
             _ => {}
         }
         Ok(())
@@ -56,17 +66,17 @@ impl Metadata {
         let zone = rest.split_once(')')?.0.parse().ok()?;
         let (of_day, date) = time.split_once(' ')?;
         let (whole, fraction) = of_day.split_at(of_day.find('.').unwrap_or(of_day.len()));
-        let start = Clock::of_numbers(&format!("{whole} {date}"), [5, 4, 3, 0, 1, 2], Some(zone))?;
+        let start = Clock::of_numbers(&format!("{whole} {date}"), Clock::TIME_FIRST, Some(zone))?;
         Some(start.after(fraction.parse().unwrap_or(0.0)))
     }
 
     fn broadcast_start(&self, rate: f64) -> Option<Clock> {
-        let text = |at, width| str::from_utf8(self.broadcast.get(at..at + width)?).ok();
-        let made = format!("{} {}", text(320, 10)?, text(330, 8)?);
-        let made = Clock::of_numbers(&made, [0, 1, 2, 3, 4, 5], None)?;
-        // The samples since midnight are finer, unless they count a timecode of their own.
-        let since_midnight = ByteOrder::Little.integer(self.broadcast.get(338..346)?) as f64 / rate;
-        let correction = since_midnight - made.seconds_shown().rem_euclid(86_400.0);
-        Some(if correction.abs() < 2.0 { made.after(correction) } else { made })
+        let text = |field: Range<usize>| str::from_utf8(self.broadcast.get(field)?).ok();
+        let made = format!("{} {}", text(DATE)?, text(TIME)?);
+        let made = Clock::of_numbers(&made, Clock::YEAR_FIRST, None)?;
+        // The stated time has whole seconds, and the count of samples refines it.
+        let samples = ByteOrder::Little.integer(self.broadcast.get(SAMPLES_SINCE_MIDNIGHT)?);
+        let correction = samples as f64 / rate - made.seconds_shown().rem_euclid(86_400.0);
+        Some(if correction.abs() < TIMECODE_DISTANCE { made.after(correction) } else { made })
     }
 }

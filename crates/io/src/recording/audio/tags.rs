@@ -31,7 +31,9 @@ fn last_tag_size(input: &Input, end: u64) -> Option<u64> {
     let id3v1 = || (input.array_at(end.checked_sub(128)?).ok()? == *b"TAG").then_some(128);
     let ape = || {
         let footer: [u8; 32] = input.array_at(end.checked_sub(32)?).ok()?;
-        let header = if footer[23] & 0x80 == 0 { 0 } else { 32 };
+        // The stated size counts the footer, but not the header that a flag announces.
+        let has_header = footer[23] & 0x80 != 0;
+        let header = if has_header { 32 } else { 0 };
         let size = ByteOrder::Little.integer(&footer[12..16]).max(32) + header;
         footer.starts_with(b"APETAGEX").then_some(size)
     };

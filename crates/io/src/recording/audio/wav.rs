@@ -2,6 +2,7 @@
 //!
 //! The audio libraries each refuse some of RF64, many channels, 64-bit floats and streamed headers.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use sigdet_core::{Note, note};
@@ -22,6 +23,13 @@ const A_LAW: u64 = 6;
 const MU_LAW: u64 = 7;
 const EXTENSIBLE: u64 = 0xfffe;
 
+/// The bytes of the longest `fmt` chunk, the extensible one.
+const LONGEST_FORMAT: u64 = 40;
+/// The sizes in a `ds64` chunk that are believed. Larger ones would overflow an offset.
+const LONG_SIZES: Range<u64> = 1..1 << 62;
+/// The bytes after the samples that are examined to tell metadata or padding from more samples.
+const TRAILER: u64 = 64;
+
 pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
     let order = if input.array_at(0)? == *b"RIFX" { ByteOrder::Big } else { ByteOrder::Little };
     let (mut frames, mut data, mut long_size) = (None, None, None);
@@ -30,16 +38,16 @@ pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
     while let Some(mut chunk) = next {
         match &chunk.name {
             b"fmt " if frames.is_none() => {
-                frames = Some(frames_of(&chunk.head(&input, 40)?, order)?)
+                frames = Some(frames_of(&chunk.head(&input, LONGEST_FORMAT)?, order)?)
             }
             b"ds64" => long_size = Some(order.integer(&input.array_at::<8>(chunk.start + 8)?)),
             b"data" if data.is_none() => {
-                let is_long =
-                    |&long: &u64| (1..1 << 62).contains(&long) && chunk.size == u64::from(u32::MAX);
-                chunk.size = match long_size.filter(is_long) {
-                    Some(long) => long,
-                    None => true_size(&input, &chunk, order, &mut notes),
-                };
+                let defers_to_ds64 = chunk.size == u64::from(u32::MAX);
+                chunk.size =
+                    match long_size.filter(|long| defers_to_ds64 && LONG_SIZES.contains(long)) {
+                        Some(long) => long,
+                        None => true_size(&input, &chunk, order, &mut notes),
+                    };
                 data = Some(chunk.start..chunk.start + chunk.size);
             }
             _ => metadata.take(&input, &chunk)?,
@@ -67,10 +75,10 @@ fn true_size(input: &Input, data: &Chunk, order: ByteOrder, notes: &mut Vec<Note
     let size = data.size + (available.saturating_sub(data.size) >> 32 << 32);
     let end = data.start + size + size % 2;
     let unclaimed = tags::audio_bytes(input).end.saturating_sub(end);
-    let rest = input.head(end, unclaimed.min(64)).unwrap_or_default();
+    let rest = input.head(end, unclaimed.min(TRAILER)).unwrap_or_default();
     let is_metadata =
         [&b"LIST"[..], b"guan", b"wamd", b"ID3", b"id3 "].iter().any(|it| rest.starts_with(it));
-    if unclaimed < 8 || is_metadata || rest.iter().all(|&byte| byte == 0) {
+    if unclaimed < chunks::HEADER || is_metadata || rest.iter().all(|&byte| byte == 0) {
         return size;
     }
     // A recorder that loses power leaves a header that is behind its data.
@@ -80,7 +88,10 @@ fn true_size(input: &Input, data: &Chunk, order: ByteOrder, notes: &mut Vec<Note
 
 fn frames_of(chunk: &[u8], order: ByteOrder) -> Result<Frames> {
     let field = |at: usize, size: usize| chunk.get(at..at + size).map_or(0, |it| order.integer(it));
-    let (channels, rate, frame_size, bits) = (field(2, 2), field(4, 4), field(12, 2), field(14, 2));
+    let channels = field(2, 2);
+    let rate = field(4, 4);
+    let frame_size = field(12, 2);
+    let bits = field(14, 2);
     let tag = match field(0, 2) {
         // The real tag opens the subformat's GUID, which big-endian files order in two ways.
         EXTENSIBLE => field(24, 2).max(field(26, 2)),

@@ -18,9 +18,11 @@ use crate::recording::contents::Contents;
 use crate::recording::losses::Damage;
 use crate::recording::series::{Coded, Series, overlap};
 
-/// Records that stand far apart in time, or alone under their name, have a damaged header if they
-/// hold less than this share of the rest.
+/// A record that is alone in its time or under its name is taken to have a damaged header, if it
+/// holds less than this share of the samples.
 const STRAY_SHARE: f64 = 0.05;
+/// A gap of fewer samples never makes a record a stray.
+const SHORTEST_STRAY_GAP: u64 = limits::MISSING_SAMPLES / 16;
 
 /// Where a record is.
 #[derive(Clone, Copy)]
@@ -52,9 +54,13 @@ pub(crate) fn begins(head: &[u8]) -> bool {
 
 /// The channel of the first record, if the last and one in the middle are of it too.
 pub(crate) fn only_channel(input: &Input) -> Option<Heading> {
-    let head = input.head(0, 1024).ok()?;
+    /// Bytes for the first header, with its blockettes.
+    const HEAD: u64 = 1024;
+    /// The fewest bytes that are searched at each place, since records may differ in size.
+    const LEAST_REACH: u64 = 1 << 14;
+    let head = input.head(0, HEAD).ok()?;
     let first = Record::parse(&head)?;
-    let reach = (3 * first.size as u64).max(1 << 14);
+    let reach = (3 * first.size as u64).max(LEAST_REACH);
     let mut end = first.start()?;
     for from in [input.len() / 2, input.len().saturating_sub(reach)] {
         let bytes = input.head(from, reach).ok()?;
@@ -62,11 +68,14 @@ pub(crate) fn only_channel(input: &Input) -> Option<Heading> {
             .filter_map(|at| Record::parse(&bytes[at..]))
             .filter(Record::has_samples)
         {
-            (record.source == first.source).then_some(())?;
+            if record.source != first.source {
+                return None;
+            }
             end = record.start()?.after(record.count as f64 / record.rate);
         }
     }
-    let ((station, code), start) = (first.names(), first.start()?);
+    let (station, code) = first.names();
+    let start = first.start()?;
     Some(Heading { station, code, rate: first.rate, start, seconds: end.since(start)? })
 }
 
@@ -100,10 +109,12 @@ pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
 
 /// The start of the first record's day, and each channel's records in the file's order.
 fn index(input: &Input, damage: &Damage) -> Result<(Clock, Vec<Stream>)> {
-    let (mut streams, mut by_source) =
-        (Vec::<Stream>::new(), HashMap::<Vec<u8>, Vec<usize>>::new());
+    let mut streams = Vec::<Stream>::new();
+    let mut by_source = HashMap::<Vec<u8>, Vec<usize>>::new();
     let (mut window, mut offset) = (Window::new(input), 0);
-    let (mut origin, mut day, mut unread_coding) = (None, ((0, 0), 0.0), None);
+    let (mut origin, mut unread_coding) = (None, None);
+    // The latest record's day, and the seconds from the origin to its start.
+    let (mut day, mut day_start) = ((0, 0), 0.0);
     let (mut lost_bytes, mut first_lost) = (0, 0);
     while offset < input.len() {
         let bytes = window.at(offset, LONGEST_HEADER)?;
@@ -116,8 +127,11 @@ fn index(input: &Input, damage: &Damage) -> Result<(Clock, Vec<Stream>)> {
         else {
             // Loggers pad with numbered blank records.
             let is_padding = matches!(bytes[0], 0 | b' ' | b'0'..=b'9');
-            first_lost = if lost_bytes == 0 { offset } else { first_lost };
-            (lost_bytes, offset) = (lost_bytes + u64::from(!is_padding), offset + 1);
+            if lost_bytes == 0 {
+                first_lost = offset;
+            }
+            lost_bytes += u64::from(!is_padding);
+            offset += 1;
             continue;
         };
         let entry = Entry { offset, at: 0.0, count: record.count as u32, size: record.size as u32 };
@@ -125,10 +139,11 @@ fn index(input: &Input, damage: &Damage) -> Result<(Clock, Vec<Stream>)> {
         if !record.has_samples() {
             continue;
         }
-        if record.day != day.0
+        if record.day != day
             && let Some(midnight) = Clock::of_ordinal(record.day.0, record.day.1)
         {
-            day = (record.day, midnight.since(*origin.get_or_insert(midnight)).unwrap_or_default());
+            day = record.day;
+            day_start = midnight.since(*origin.get_or_insert(midnight)).unwrap_or_default();
         }
         let has_rate =
             |&index: &usize| (streams[index].rate / record.rate - 1.0).abs() < RATE_TOLERANCE;
@@ -140,7 +155,7 @@ fn index(input: &Input, damage: &Damage) -> Result<(Clock, Vec<Stream>)> {
             streams.push(Stream { station, code, rate: record.rate, entries: Vec::new() });
             by_source.entry(record.source.into()).or_default().push(index);
         }
-        streams[index].entries.push(Entry { at: day.1 + record.seconds, ..entry });
+        streams[index].entries.push(Entry { at: day_start + record.seconds, ..entry });
     }
     if lost_bytes > 0 {
         let loss = note!(
@@ -167,7 +182,7 @@ fn sample_count(entries: &[Entry]) -> u64 {
 fn drop_mistimed(Stream { rate, entries, .. }: &mut Stream) -> usize {
     entries.sort_by(|a, b| a.at.total_cmp(&b.at));
     let (total, before) = (sample_count(entries), entries.len());
-    let far = (total.max(limits::MISSING_SAMPLES / 16)) as f64 / *rate;
+    let far = total.max(SHORTEST_STRAY_GAP) as f64 / *rate;
     let clusters = entries.chunk_by(|a, b| b.at - a.at < far);
     let is_stray =
         |own: &[Entry]| own.len() == 1 && (sample_count(own) as f64) < STRAY_SHARE * total as f64;
@@ -186,9 +201,10 @@ fn place(entries: &mut [Entry], rate: f64) -> Result<u64> {
         let goes_on = (entry.at - next_time).abs() * rate <= 0.5;
         let sample =
             if goes_on { next_sample } else { sample_at(entry.at - start, rate, present)? };
-        (next_time, next_sample) =
-            (entry.at + f64::from(entry.count) / rate, sample + u64::from(entry.count));
-        (entry.at, end) = (sample as f64, next_sample.max(end));
+        next_time = entry.at + f64::from(entry.count) / rate;
+        next_sample = sample + u64::from(entry.count);
+        entry.at = sample as f64;
+        end = end.max(next_sample);
     }
     entries.sort_by(|a, b| a.at.total_cmp(&b.at));
     Ok(end)
@@ -208,8 +224,9 @@ impl Coded for Records {
         let wanted = start..start + values.len() as u64;
         let later = &self.entries
             [self.entries.partition_point(|own| own.at as u64 + self.longest <= start)..];
-        let (mut window, mut scratch, mut whole) =
-            (Window::new(&self.input), Vec::new(), Vec::new());
+        let mut window = Window::new(&self.input);
+        let mut scratch = Vec::new();
+        let mut whole = Vec::new();
         let mut filled = 0;
         for &Entry { offset, at, count, size } in
             later.iter().take_while(|own| (own.at as u64) < wanted.end)

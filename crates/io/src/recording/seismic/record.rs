@@ -1,6 +1,6 @@
 //! One record of miniSEED 2 (the SEED manual 2.4, chapter 8) or miniSEED 3 (FDSN, 2023).
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::steim::{self, Level};
 use crate::clock::Clock;
@@ -12,8 +12,26 @@ pub(super) const LONGEST_HEADER: usize = (1 << 16) + 12;
 /// Nine times libmseed's own limit.
 const LONGEST: usize = 1 << 27;
 
+/// The years that 64 bits of nanoseconds from 1970 can reach.
+const YEARS: Range<u16> = 1678..2262;
+/// The years that show a version 2 header to be big-endian.
+const LIKELY_YEARS: RangeInclusive<u64> = 1900..=2100;
+/// Samples a second. A record with another rate is taken to hold no samples.
+const RATES: Range<f64> = 1e-9..1e9;
+
+// Codings of the data.
 const TEXT: u8 = 0;
+const STEIM_1: u8 = 10;
+const STEIM_2: u8 = 11;
 const OPAQUE: u8 = 100;
+
+// Types of blockette.
+const SAMPLE_RATE: u16 = 100;
+const DATA_ONLY: u16 = 1000;
+const DATA_EXTENSION: u16 = 1001;
+
+/// The most differences in a word of Steim 2.
+const MOST_PER_WORD: usize = 7;
 
 pub(super) struct Record<'a> {
     /// The bytes that name its channel.
@@ -44,7 +62,7 @@ impl<'a> Record<'a> {
         } else {
             Self::version_2(bytes)
         }?;
-        let is_dated = (1678..2262).contains(&record.day.0) && (1..=366).contains(&record.day.1);
+        let is_dated = YEARS.contains(&record.day.0) && (1..=366).contains(&record.day.1);
         (is_dated && record.size <= LONGEST).then_some(record)
     }
 
@@ -56,7 +74,7 @@ impl<'a> Record<'a> {
             return None;
         }
         // The header's byte order shows only in which makes sense of its date.
-        let is_big = (1900..=2100).contains(&Big.integer(&fixed[20..22]))
+        let is_big = LIKELY_YEARS.contains(&Big.integer(&fixed[20..22]))
             && (1..=366).contains(&Big.integer(&fixed[22..24]));
         let order = if is_big { Big } else { Little };
         let short = |at: usize| Some(order.integer(bytes.get(at..at + 2)?) as u16);
@@ -70,12 +88,15 @@ impl<'a> Record<'a> {
             |value: i16| if value < 0 { -1.0 / f64::from(value) } else { f64::from(value) };
         let mut rate = factor(short(32)? as i16) * factor(short(34)? as i16);
 
-        let (mut form, mut blockette, mut passed) = (None, usize::from(short(46)?), 47);
+        // Each blockette must lie past the one before, so that the chain cannot loop.
+        let mut passed = fixed.len() - 1;
+        let mut blockette = usize::from(short(46)?);
+        let mut form = None;
         while blockette > passed {
             match short(blockette)? {
-                100 => rate = f32::from_bits(long(blockette + 4)?).into(),
-                1000 => form = Some(*bytes.get(blockette + 4..)?.first_chunk::<3>()?),
-                1001 => seconds += f64::from(*bytes.get(blockette + 5)? as i8) * 1e-6,
+                SAMPLE_RATE => rate = f32::from_bits(long(blockette + 4)?).into(),
+                DATA_ONLY => form = Some(*bytes.get(blockette + 4..)?.first_chunk::<3>()?),
+                DATA_EXTENSION => seconds += f64::from(*bytes.get(blockette + 5)? as i8) * 1e-6,
                 _ => {}
             }
             (passed, blockette) = (blockette + 3, short(blockette + 2)?.into());
@@ -98,7 +119,8 @@ impl<'a> Record<'a> {
     fn version_3(bytes: &'a [u8]) -> Option<Self> {
         let fixed = bytes.first_chunk::<40>()?;
         let field = |at: usize, size: usize| Little.integer(&fixed[at..at + size]) as usize;
-        let (coding, stated) = (fixed[15], f64::from_le_bytes(*fixed[16..].first_chunk()?));
+        let coding = fixed[15];
+        let stated = f64::from_le_bytes(*fixed[16..].first_chunk()?);
         let start = 40 + field(33, 1) + field(34, 2);
         Some(Self {
             source: bytes.get(40..40 + field(33, 1))?,
@@ -110,14 +132,14 @@ impl<'a> Record<'a> {
             size: start + field(36, 4),
             coding,
             data: start..start + field(36, 4),
-            order: if matches!(coding, 10 | 11) { Big } else { Little },
+            order: if matches!(coding, STEIM_1 | STEIM_2) { Big } else { Little },
             checksum: Some(field(28, 4) as u32),
         })
     }
 
     /// Logs and state of health come in records too.
     pub(super) fn has_samples(&self) -> bool {
-        self.count > 0 && (1e-9..1e9).contains(&self.rate) && !matches!(self.coding, TEXT | OPAQUE)
+        self.count > 0 && RATES.contains(&self.rate) && !matches!(self.coding, TEXT | OPAQUE)
     }
 
     pub(super) fn start(&self) -> Option<Clock> {
@@ -149,8 +171,8 @@ impl<'a> Record<'a> {
             3 => plain(Scalar::I32),
             4 => plain(Scalar::F32),
             5 => plain(Scalar::F64),
-            10 => Coding::Steim(Level::One),
-            11 => Coding::Steim(Level::Two),
+            STEIM_1 => Coding::Steim(Level::One),
+            STEIM_2 => Coding::Steim(Level::Two),
             _ => return None,
         })
     }
@@ -159,7 +181,7 @@ impl<'a> Record<'a> {
     pub(super) fn can_hold_count(&self) -> Option<bool> {
         Some(match self.coding()? {
             Coding::Plain(encoding) => self.count <= self.data.len() / encoding.size(),
-            Coding::Steim(_) => self.count <= self.data.len() / 4 * 7,
+            Coding::Steim(_) => self.count <= self.data.len() / 4 * MOST_PER_WORD,
         })
     }
 
@@ -170,7 +192,8 @@ impl<'a> Record<'a> {
         values: &mut [f64],
         scratch: &mut Vec<i32>,
     ) -> Option<()> {
-        let (bytes, coding) = (bytes.get(..self.size)?, self.coding()?);
+        let bytes = bytes.get(..self.size)?;
+        let coding = self.coding()?;
         let parts = [&bytes[..28], &[0; 4], &bytes[32..]];
         let checksum = || parts.into_iter().fold(0, crc32c::crc32c_append);
         if self.checksum.is_some_and(|stated| stated != checksum()) || !self.can_hold_count()? {

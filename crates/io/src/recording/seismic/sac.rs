@@ -9,11 +9,13 @@ use crate::clock::{Clock, Zone};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Result, refuse};
 use crate::input::Input;
+use crate::limits;
 use crate::recording::checks::check_rate;
 use crate::recording::contents::Contents;
 use crate::recording::description::Channel;
 use crate::recording::series::Series;
 
+/// The bytes before the samples.
 const HEADER: usize = 632;
 
 // The words of the header.
@@ -24,6 +26,12 @@ const VERSION: usize = 76;
 const COUNT: usize = 79;
 const KIND: usize = 85;
 const IS_EVEN: usize = 105;
+
+// The bytes at which the header's names begin: KSTNM, KHOLE, KCMPNM and KNETWK.
+const STATION: usize = 440;
+const LOCATION: usize = 464;
+const COMPONENT: usize = 600;
+const NETWORK: usize = 608;
 
 const UNDEFINED: i32 = -12345;
 const TIME_SERIES: i32 = 1;
@@ -89,11 +97,12 @@ pub(crate) fn heading(input: &Input) -> Result<(Heading, bool)> {
         |index: usize| footer.map(|it| f64::from_bits(header.order.integer(&it[8 * index..][..8])));
     let rate = check_rate(precise(0).map_or_else(|| rate_of(header.real(DELTA)), f64::recip))?;
     let begin = precise(1).unwrap_or(header.real(BEGIN).into());
-    let begin = if begin.abs() < 1e10 && begin != f64::from(UNDEFINED) { begin } else { 0.0 };
+    let begin =
+        if begin.abs() < limits::SECONDS && begin != f64::from(UNDEFINED) { begin } else { 0.0 };
     let reference = header.reference();
     let heading = Heading {
-        station: format!("{}.{}.{}", header.text(608), header.text(440), header.text(464)),
-        code: header.text(600),
+        station: [NETWORK, STATION, LOCATION].map(|name| header.text(name)).join("."),
+        code: header.text(COMPONENT),
         rate,
         start: reference.unwrap_or(Clock::showing(0.0, Some(Zone::UTC))).after(begin),
         seconds: count as f64 / rate,
@@ -113,7 +122,8 @@ fn read_header(input: &Input) -> Result<Header> {
     }
 }
 
-/// The round rate, or else the round interval, of which single precision kept this interval.
+/// Undoes the rounding of an interval to single precision: the whole rate that fits it, or else the
+/// rate of its shortest decimal form.
 fn rate_of(interval: f32) -> f64 {
     let rate = f64::from(interval).recip();
     if (rate.round() / rate - 1.0).abs() < 2.0 * f64::from(f32::EPSILON) {
@@ -123,8 +133,8 @@ fn rate_of(interval: f32) -> f64 {
 }
 
 pub(crate) fn open(input: Arc<Input>) -> Result<Contents> {
-    let (header, (Heading { station, code, rate, start, seconds }, is_dated)) =
-        (read_header(&input)?, heading(&input)?);
+    let header = read_header(&input)?;
+    let (Heading { station, code, rate, start, seconds }, is_dated) = heading(&input)?;
     let end = HEADER as u64 + 4 * header.integer(COUNT) as u64;
     let stored = (Encoding::plain(Scalar::F32, header.order), Field::Real);
     let series = Series::interleaved(&input, HEADER as u64..end.min(input.len()), stored, 1);

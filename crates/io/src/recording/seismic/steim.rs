@@ -76,7 +76,8 @@ pub(super) fn decode(
     };
     let frames = data.as_chunks::<4>().0.as_chunks::<16>().0;
     let [first, last] = [1, 2].map(|place| frames.first().map(|frame| word(&frame[place]) as i32));
-    let (divisions, wanted) = (&DIVISIONS[level as usize][order as usize], values.len());
+    let divisions = &DIVISIONS[level as usize][order as usize];
+    let wanted = values.len();
     differences.resize(wanted + 16 * LANES, 0);
 
     let found = sigdet_vector::with_simd!(|_simd| {

@@ -4,10 +4,14 @@ use std::str::FromStr;
 
 use crate::clock::Clock;
 use crate::error::{Result, fault, quoted, refuse};
+use crate::input::Input;
 use crate::recording::checks::{check_channel_count, check_rate};
 
+/// The defaults of header(5): frames a second, and steps in one unit.
 const USUAL_RATE: f64 = 250.0;
 const USUAL_GAIN: f64 = 200.0;
+/// A longer record is taken as of unstated length, so that counts of its samples cannot overflow.
+const MOST_FRAMES: u64 = 1 << 48;
 
 pub(crate) struct Header {
     /// Frames a second.
@@ -34,8 +38,9 @@ pub(super) struct Signal {
 }
 
 impl Header {
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    pub(crate) fn read(input: Input) -> Result<Self> {
+        let bytes = input.into_bytes()?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let lines = (1..).zip(text.split('\n').map(str::trim));
         let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         let Some((first, record)) = lines.next() else {
@@ -65,13 +70,14 @@ impl Header {
         check_channel_count(signals)?;
         let rate = number(split(word(2), '/').0, "sample rate")?.filter(|&rate| rate != 0.0);
         let (whole, fraction) = split(word(4), '.');
+        // The hours and the minutes may be left out.
         let unstated = "0:".repeat(2usize.saturating_sub(whole.matches(':').count()));
         let start =
-            Clock::of_numbers(&format!("{unstated}{whole} {}", word(5)), [5, 4, 3, 0, 1, 2], None);
+            Clock::of_numbers(&format!("{unstated}{whole} {}", word(5)), Clock::TIME_FIRST, None);
         let header = Self {
             rate: check_rate(rate.unwrap_or(USUAL_RATE))?,
             frames: number(word(3), "number of samples")?
-                .filter(|frames| (1..1 << 48).contains(frames)),
+                .filter(|frames| (1..MOST_FRAMES).contains(frames)),
             start: start.map(|start| start.after(format!("0.{fraction}0").parse().unwrap_or(0.0))),
             signals: Vec::new(),
             segments: Vec::new(),

@@ -39,7 +39,7 @@ pub(crate) fn header_of(path: &Path) -> Option<PathBuf> {
 
 /// The signal files that a header names, or the headers of its segments.
 pub(crate) fn files_of(path: &Path) -> Vec<PathBuf> {
-    let Ok(header) = Input::open(path).and_then(|input| Header::parse(&input.into_bytes()?)) else {
+    let Ok(header) = Input::open(path).and_then(Header::read) else {
         return Vec::new();
     };
     let segments = header.segments.into_iter().map(|(name, _)| format!("{name}.hea"));
@@ -50,7 +50,8 @@ pub(crate) fn files_of(path: &Path) -> Vec<PathBuf> {
 }
 
 pub(super) fn open(input: Input, path: &Path) -> Result<Contents> {
-    let (header, damage) = (Header::parse(&input.into_bytes()?)?, Damage::default());
+    let header = Header::read(input)?;
+    let damage = Damage::default();
     let channels = match header.segments.is_empty() {
         true => signals(&header, path, &damage)?,
         false => segments(&header, path, &damage)?,
@@ -61,9 +62,8 @@ pub(super) fn open(input: Input, path: &Path) -> Result<Contents> {
 /// Opens a file that a header names, which must be in its folder or below.
 fn beside(header: &Path, name: &str) -> Result<Input> {
     let path = header.with_file_name(name);
-    if !(Path::new(name).components().all(|it| matches!(it, Component::Normal(_)))
-        && path.is_file())
-    {
+    let stays_within = Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
+    if !(stays_within && path.is_file()) {
         refuse!("the header names {}, but there is no such file beside it", quoted(name));
     }
     Input::open(&path).map_err(|fault| fault.at(name))
@@ -71,13 +71,15 @@ fn beside(header: &Path, name: &str) -> Result<Input> {
 
 /// Each signal of the segments, end to end. It is missing in those that lack it.
 fn segments(header: &Header, path: &Path, damage: &Damage) -> Result<Vec<(Channel, Series)>> {
-    let (mut channels, mut frames) = (Vec::<(Channel, Vec<Piece>)>::new(), 0);
+    let mut channels = Vec::<(Channel, Vec<Piece>)>::new();
+    let mut frames = 0;
     for (name, length) in &header.segments {
         if name != NOTHING && *length > 0 {
             let name = format!("{name}.hea");
-            let read = Header::parse(&beside(path, &name)?.into_bytes()?)
-                .and_then(|own| signals(&own, path, damage));
-            let (mut taken, start) = (Vec::new(), frames as f64 / header.rate);
+            let read =
+                Header::read(beside(path, &name)?).and_then(|own| signals(&own, path, damage));
+            let mut taken = Vec::new();
+            let start = frames as f64 / header.rate;
             for (channel, series) in read.map_err(|fault| fault.at(&name))? {
                 let at = (start * channel.rate.unwrap_or(0.0)).round() as u64;
                 let is_same =
@@ -123,7 +125,8 @@ fn signals(header: &Header, path: &Path, damage: &Damage) -> Result<Vec<(Channel
             ..((signal.skew + frames) * run).min(series.sample_count);
         let piece = Piece { samples, ..Piece::whole(0, series) };
         let name = Some(signal.name.clone()).filter(|name| !name.is_empty());
-        let (rate, unit) = (Some(header.rate * run as f64), Some(signal.unit.clone()));
+        let rate = Some(header.rate * run as f64);
+        let unit = Some(signal.unit.clone());
         (
             Channel { name, rate, unit, station: None },
             Series::pieced(vec![piece], Field::Real, frames * run),
@@ -147,7 +150,8 @@ fn open_file(input: Arc<Input>, signals: &[Signal], damage: &Damage) -> Result<V
         let encoding = Encoding { zero, ..Encoding::plain(scalar, order) };
         let size = encoding.size() as u64;
         let series = |&(before, run): &(u64, u64)| {
-            let (offset, period) = (byte_offset + before * size, (width * size) as usize);
+            let offset = byte_offset + before * size;
+            let period = (width * size) as usize;
             let layout = Strided { encoding, offset, run: run as usize, period };
             Series::stored(input.clone(), layout, Field::Real, bytes / period as u64 * run)
         };
@@ -190,9 +194,11 @@ fn open_file(input: Arc<Input>, signals: &[Signal], damage: &Damage) -> Result<V
     }
     let half_range = 2f64.powi(bits - 1);
     // FLAC gives fractions of the range.
-    let step = if format > 500 { half_range } else { 1.0 };
+    let is_flac = matches!(format, 508 | 516 | 524);
+    let step = if is_flac { half_range } else { 1.0 };
     let calibrated = |(series, signal): (Series, &Signal)| {
-        let (zero, gain) = (signal.baseline / step, step / signal.gain);
+        let zero = signal.baseline / step;
+        let gain = step / signal.gain;
         series.calibrated(Calibration { zero, gain, missing: -half_range / step })
     };
     Ok(series.into_iter().zip(signals).map(calibrated).collect())

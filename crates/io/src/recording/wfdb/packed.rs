@@ -80,9 +80,11 @@ pub(super) struct Packed {
 
 impl Coded for Packed {
     fn read(&self, channel: usize, start: u64, values: &mut [f64]) -> Result<()> {
-        let ((before, run), (size, group)) = (self.shares[channel], self.packing.group());
+        let (before, run) = self.shares[channel];
+        let (size, group) = self.packing.group();
         let place = |sample: u64| sample / run * self.width + before + sample % run;
-        let (at_a_time, mut unpacked) = ((PIECE * run / self.width).max(1) as usize, Vec::new());
+        let at_a_time = (PIECE * run / self.width).max(1) as usize;
+        let mut unpacked = Vec::new();
         for (values, start) in values.chunks_mut(at_a_time).zip((start..).step_by(at_a_time)) {
             let first = place(start) / group;
             let groups = place(start + values.len() as u64 - 1) / group + 1 - first;

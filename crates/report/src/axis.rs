@@ -1,5 +1,12 @@
 //! Axes as asked for, and the scales that they become once the data is known.
 
+/// The largest exponent on a log axis, which keeps its values finite.
+const MOST_DECADES: f64 = 307.0;
+/// Ends that differ by less than this share of their size leave too few floats for ticks.
+const NARROWEST: f64 = 1e-13;
+/// An end nearer to zero counts as this large, which keeps the steps of ticks from underflowing.
+const TINIEST: f64 = 1e-280;
+
 /// The label, spacing and range of one direction of a figure.
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -44,13 +51,12 @@ impl Axis {
         let [least, most] = extent(shown).unwrap_or([0.0, 1.0]);
         let margin = margin * most - margin * least;
         let pad = |end: f64, by: f64| if end == 0.0 { end } else { end + by };
-        let limit = if self.log { 307.0 } else { f64::MAX / 4.0 };
+        let limit = if self.log { MOST_DECADES } else { f64::MAX / 4.0 };
         let ends = [low.unwrap_or(pad(least, -margin)), high.unwrap_or(pad(most, margin))];
         let [low, high] = ends.map(|end| end.clamp(-limit, limit));
 
-        // Closer ends than these leave too few floats between them for ticks.
-        let size = low.abs().max(if self.log { 1.0 } else { 1e-280 });
-        if (high - low).abs() > 1e-13 * size {
+        let size = low.abs().max(if self.log { 1.0 } else { TINIEST });
+        if (high - low).abs() > NARROWEST * size {
             return Scale { axis: self, low, high };
         }
         let reach = if self.log || low.abs() < size { 1.0 } else { 0.1 * size };
@@ -89,6 +95,7 @@ impl Scale<'_> {
 
     /// Where a value lies: 0 at the low end, 1 at the high end. Finite unless the value is NaN.
     pub(crate) fn fraction(self, value: f64) -> f64 {
+        /// Far outside any figure, yet still finite in pixels.
         const FAR: f64 = 1e100;
         ((self.axis.warp(value) - self.low) / (self.high - self.low)).clamp(-FAR, FAR)
     }

@@ -11,6 +11,7 @@ use crate::ticks::Ticks;
 
 const BORDER: Pen = Pen::solid(RGBColor(0x8a, 0x93, 0x9d), 1.0);
 const GRID: Pen = Pen::solid(RGBColor(0xe8, 0xeb, 0xee), 1.0);
+/// The length of a tick. All lengths here are in pixels.
 const TICK: f64 = 4.0;
 /// From the plot area to a tick's label.
 const GAP: f64 = 7.0;
@@ -18,6 +19,11 @@ const GAP: f64 = 7.0;
 pub(crate) const LINE: f64 = 18.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = GAP + 2.0 * LINE;
+/// The least margin on the right.
+const RIGHT: f64 = 14.0;
+/// The distances between ticks to aim for. Labels are wider than they are tall.
+const SPACING_UP: f64 = 50.0;
+const SPACING_ACROSS: f64 = 75.0;
 
 /// A vertical axis, on either side of an area.
 pub(crate) struct Ruler(Ticks);
@@ -25,7 +31,7 @@ pub(crate) struct Ruler(Ticks);
 impl Ruler {
     /// The ruler for a plot area in this scene.
     pub(crate) fn new(scene: &Scene, scale: Scale<'_>) -> Self {
-        Self(Ticks::new(scale, (scene.height - TOP - BOTTOM) / 50.0))
+        Self(Ticks::new(scale, (scene.height - TOP - BOTTOM) / SPACING_UP))
     }
 
     /// The room that it needs, in whole pixels.
@@ -61,11 +67,13 @@ impl<'a> Frame<'a> {
     /// Fills the scene, but for `reserved` pixels on the right.
     pub(crate) fn new(scene: &Scene, x: Scale<'a>, y: Scale<'a>, reserved: f64) -> Self {
         let up = Ruler::new(scene, y);
-        let right = scene.width - reserved.max(14.0);
+        let right = scene.width - reserved.max(RIGHT);
         let area = Rect { left: up.width(), top: TOP, right, bottom: scene.height - BOTTOM };
-        let mut across = Ticks::new(x, area.width() / 75.0);
+        let mut across = Ticks::new(x, area.width() / SPACING_ACROSS);
         let crowded = |[a, b]: &[(f64, String); 2]| {
-            (a.0 - b.0).abs() * area.width() < text::width(&a.1).midpoint(text::width(&b.1)) + TICK
+            let apart = (a.0 - b.0).abs() * area.width();
+            let needed = text::width(&a.1).midpoint(text::width(&b.1)) + TICK;
+            apart < needed
         };
         while across.marks.array_windows().any(crowded) {
             across.marks = across.marks.into_iter().step_by(2).collect();

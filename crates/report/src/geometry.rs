@@ -92,7 +92,8 @@ impl Side {
     /// Works from the nearer end, so that a very distant one costs no precision.
     fn crossing(self, a: Point, b: Point) -> Point {
         let (near, far) = if self.depth(a).abs() < self.depth(b).abs() { (a, b) } else { (b, a) };
-        let (from, to) = (near[self.coordinate], far[self.coordinate]);
+        let from = near[self.coordinate];
+        let to = far[self.coordinate];
         let mut point = between(near, far, (self.limit - from) / (to - from));
         point[self.coordinate] = self.limit;
         point

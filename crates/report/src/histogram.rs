@@ -13,15 +13,18 @@ pub(crate) struct Bins<'a> {
 
 impl<'a> Bins<'a> {
     pub(crate) fn new(scale: Scale<'a>, samples: &[&[f64]]) -> Self {
+        /// The least width of a bin, as a fraction of the axis.
         const NARROWEST: f64 = 0.01;
+        const FEWEST_BINS: f64 = 10.0;
+        const MOST_BINS: f64 = 60.0;
         let values = samples.iter().copied().flatten().filter(|&&value| scale.admits(value));
         let places = values.map(|&value| scale.fraction(value).clamp(0.0, 1.0));
         let [start, end] = extent(places).unwrap_or([0.0, 1.0]);
         let width = (end - start).max(NARROWEST);
-        // Rice's rule on the smallest sample, with more bins for more samples, which lie apart.
+        // Rice's rule on the smallest sample. Several samples spread wider, so they get more bins.
         let fewest = samples.iter().map(|sample| sample.len()).filter(|&size| size > 0).min();
         let rice = 2.0 * (fewest.unwrap_or(0) as f64).cbrt() * (samples.len() as f64).sqrt();
-        let count = rice.clamp(10.0, 60.0).min(width / NARROWEST) as usize;
+        let count = rice.clamp(FEWEST_BINS, MOST_BINS).min(width / NARROWEST) as usize;
         Self { scale, start: start.min(1.0 - width), width, count }
     }
 

@@ -12,6 +12,7 @@ pub(crate) fn by_column(path: &[Point]) -> Path {
         chosen.sort_unstable();
         kept.extend(chosen.into_iter().flatten().map(|index| visit[index]));
     }
+    // Neighbours in the same half pixel look the same.
     kept.dedup_by_key(|point| point.map(|coordinate| (2.0 * coordinate).round()));
     kept
 }
@@ -19,6 +20,7 @@ pub(crate) fn by_column(path: &[Point]) -> Path {
 /// Replaces too many paths, all within `area`, by level strokes that ink the same places when
 /// drawn with a pen of this `width`. It serves for clouds of markers and lines that double back.
 pub(crate) fn by_coverage(paths: Vec<Path>, area: Rect, width: f64) -> Vec<Path> {
+    /// With `MOST_POINTS`, this bounds the size of an SVG file.
     const MOST_PATHS: usize = 1500;
     const MOST_POINTS: usize = 10_000;
     if paths.len() <= MOST_PATHS && paths.iter().map(Vec::len).sum::<usize>() <= MOST_POINTS {

@@ -3,6 +3,11 @@
 use crate::axis::Scale;
 use crate::number;
 
+/// The share of an axis by which rounding may put a tick past its end.
+const SLACK: f64 = 1e-6;
+/// Labels of six digits or more count from an origin instead.
+const LONG_LABEL: i64 = 100_000;
+
 /// The labels of one axis.
 pub(crate) struct Ticks {
     /// The axis label, followed by any origin that the tick labels count from.
@@ -26,14 +31,15 @@ impl Ticks {
         let marks = marks.into_iter().map(|(value, text)| (scale.fraction(value), text));
         Self {
             title: origin.map_or(label.clone(), |origin| format!("{label} from {origin}")),
-            marks: marks.filter(|(place, _)| (-1e-6..1.0 + 1e-6).contains(place)).collect(),
+            marks: marks.filter(|(place, _)| (-SLACK..1.0 + SLACK).contains(place)).collect(),
         }
     }
 }
 
 /// Powers of ten, with the twos and fives if there is room.
 fn logarithmic(scale: Scale<'_>, intervals: f64) -> Vec<(f64, String)> {
-    let (low, high) = (scale.low.min(scale.high), scale.low.max(scale.high));
+    let low = scale.low.min(scale.high);
+    let high = scale.low.max(scale.high);
     let decades = high - low;
     let roomy = decades < 2.0 || 3.0 * decades <= intervals;
     let digits: &[i64] = if roomy { &[1, 2, 5] } else { &[1] };
@@ -48,7 +54,8 @@ fn logarithmic(scale: Scale<'_>, intervals: f64) -> Vec<(f64, String)> {
 /// The multiples of a round step. Labels that would be long count from an origin, given first.
 fn even(scale: Scale<'_>, intervals: f64) -> (Option<String>, Vec<(f64, String)>) {
     let ends = [scale.value(0.0), scale.value(1.0)];
-    let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+    let low = ends[0].min(ends[1]);
+    let high = ends[0].max(ends[1]);
     let ideal = (high - low) / intervals;
     let decade = ideal.log10().floor() as i32;
     let (digit, exponent) = match ideal / decimal(1, decade) {
@@ -58,10 +65,11 @@ fn even(scale: Scale<'_>, intervals: f64) -> (Option<String>, Vec<(f64, String)>
         _ => (1, decade + 1),
     };
     let step = decimal(digit, exponent);
-    let (first, last) = ((low / step).floor() as i64, (high / step).ceil() as i64);
+    let first = (low / step).floor() as i64;
+    let last = (high / step).ceil() as i64;
     let value = |count: i64| decimal(count * digit, exponent);
 
-    let origin = if first.abs() * digit < 100_000 { 0 } else { first - first.rem_euclid(10) };
+    let origin = if first.abs() * digit < LONG_LABEL { 0 } else { first - first.rem_euclid(10) };
     let largest = value(first - origin).abs().max(value(last - origin).abs());
     let label = |value: f64| match value {
         0.0 => "0".into(),

@@ -13,13 +13,16 @@ use hdf5_reader::{
 };
 use sigdet_core::Field;
 
-use super::{Axes, Budget, Content, Variable, rows_and_columns};
+use super::budget::Budget;
+use super::shape::{Axes, rows_and_columns};
+use super::variable::{Content, Variable};
 use crate::encoding::{ByteOrder, Encoding, Scalar};
 use crate::error::{Fault, Result, fault, refuse};
 use crate::input::Input;
 use crate::limits;
 use crate::matrix::Matrix;
 
+/// Groups and datasets in one file, which bounds the time to open it.
 const MOST_OBJECTS: usize = 100_000;
 /// A chunk is decoded whole, so this bounds the memory of a scan.
 const LARGEST_CHUNK: usize = 1 << 30;
@@ -103,10 +106,10 @@ impl File {
             },
             _ => None,
         });
-        // One that was never written, or that is in another file, has an address of all ones.
-        address
-            .filter(|&address| address < 1 << 62 && address != u64::from(u32::MAX))?
-            .checked_add(self.file.superblock().base_address)
+        // One that was never written, or that is in another file, has an address of all ones, in
+        // eight bytes or in four.
+        let is_defined = |&address: &u64| address < 1 << 62 && address != u64::from(u32::MAX);
+        address.filter(is_defined)?.checked_add(self.file.superblock().base_address)
     }
 }
 

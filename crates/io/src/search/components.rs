@@ -1,22 +1,26 @@
 //! Files that each hold one component of a seismic station.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::recording::seismic::{Heading, only_channel};
+use crate::format::Format;
+use crate::identify;
+use crate::input::Input;
+use crate::recording::seismic::{Heading, miniseed, sac};
+use crate::text::ending;
 
 /// Puts together the files of one station's channels that cover much the same time. Each group
 /// stands where its first file stood, and begins with the one that starts earliest.
 pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
     let heading = |file: &PathBuf| {
-        let may_be_seismic =
-            files.len() > 1 && file.is_file() && crate::format::ending(file) != "wav";
+        let may_be_seismic = files.len() > 1 && file.is_file() && ending(file) != "wav";
         may_be_seismic.then(|| only_channel(file)).flatten()
     };
     let headings: Vec<Option<Heading>> = files.par_iter().map(heading).collect();
-    let (mut groups, mut stations) = (Vec::new(), BTreeMap::<&str, Vec<(usize, &Heading)>>::new());
+    let mut groups = Vec::new();
+    let mut stations: BTreeMap<&str, Vec<(usize, &Heading)>> = BTreeMap::new();
     for (place, heading) in headings.iter().enumerate() {
         match heading {
             Some(own) => stations.entry(&own.station).or_default().push((place, own)),
@@ -31,8 +35,9 @@ pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
             groups.extend(ended.map(|group| group.into_iter().map(|(place, _)| place).collect()));
             let takes_it = |group: &&mut Vec<(usize, &Heading)>| {
                 let is_new = group.iter().all(|(_, other)| other.code != heading.code);
-                is_new
-                    && 2.0 * shared(group[0].1, heading) > group[0].1.seconds.min(heading.seconds)
+                let first = group[0].1;
+                let shorter = first.seconds.min(heading.seconds);
+                is_new && 2.0 * shared(first, heading) > shorter
             };
             match open.iter_mut().find(takes_it) {
                 Some(group) => group.push((place, heading)),
@@ -53,4 +58,14 @@ pub(super) fn group(files: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
 /// The seconds that a trace shares with one that starts no earlier.
 fn shared(earlier: &Heading, later: &Heading) -> f64 {
     (earlier.seconds - later.start.since(earlier.start).unwrap_or_default()).min(later.seconds)
+}
+
+/// The one channel of a miniSEED or SAC file, from no more than its two ends.
+fn only_channel(path: &Path) -> Option<Heading> {
+    let input = Input::open(path).ok()?;
+    match identify::format_of(&input, path).ok()? {
+        Format::MiniSeed => miniseed::only_channel(&input),
+        Format::Sac => Some(sac::heading(&input).ok()?.0),
+        _ => None,
+    }
 }

@@ -1,6 +1,7 @@
 //! Finds recordings and their annotations among folders and wildcards.
 
 mod components;
+mod paths;
 mod tables;
 
 use std::collections::HashSet;
@@ -8,21 +9,23 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use sigdet_core::{Note, note};
-use walkdir::{DirEntry, WalkDir};
 
 use crate::annotations::has_starts;
 use crate::error::{Error, Result, fault, listed};
-use crate::format::{self, Format, ending, is_named_as_recording};
+use crate::format::{self, Format, is_named_as_recording};
+use crate::identify;
 use crate::input::Input;
-use crate::recording::{edf, wfdb};
+use crate::recording::wfdb;
 use crate::table::{Table, is_numeric};
+use crate::text::ending;
+pub use paths::expand_wildcards;
+use paths::files_under;
+use tables::holds_only_marks;
 pub use tables::{find_tables, holds_marks, tables_named_after};
 
 /// The endings under which raw samples are usually saved.
 const RAW_ENDINGS: &[&str] = &["bin", "raw", "iq", "dat", "pcm"];
 const TEXT_ENDINGS: &[&str] = &["csv", "tsv", "txt", "dat", "asc"];
-/// What systems leave on memory cards and in archives.
-const CLUTTER: &[&str] = &["System Volume Information", "$RECYCLE.BIN", "__MACOSX", "@eaDir"];
 
 /// What some paths stand for.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +49,9 @@ enum Kind {
 pub fn find_recordings(paths: &[PathBuf], are_raw: bool) -> Result<Found, Error> {
     let kinds =
         |files: &[PathBuf]| files.par_iter().map(|file| kind_of(file, are_raw)).collect::<Vec<_>>();
-    let (mut files, mut named, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut files = Vec::new();
+    let mut named = Vec::new();
+    let mut seen = HashSet::new();
     for path in expand_wildcards(paths)? {
         if !path.is_dir() {
             named.push(files.len());
@@ -110,70 +115,11 @@ pub fn files_behind(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// Whether a file may be a table of windows, for all that its format says.
+/// Whether a file's format allows it to be a table of windows.
 pub fn may_hold_windows(path: &Path) -> bool {
-    let format = || format::identify(&Input::open(path)?, path);
     !path.is_dir()
-        && (!path.is_file() || format().is_ok_and(Format::holds_tables))
+        && (!path.is_file() || identify::format_at(path).is_ok_and(Format::holds_tables))
         && wfdb::header_of(path).is_none()
-}
-
-/// Some shells leave wildcards to the program.
-pub fn expand_wildcards(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let mut expanded = Vec::new();
-    for path in paths {
-        let Some(pattern) =
-            path.to_str().filter(|own| own.contains(['*', '?', '[']) && !path.exists())
-        else {
-            expanded.push(path.clone());
-            continue;
-        };
-        let options = glob::MatchOptions {
-            case_sensitive: false,
-            require_literal_separator: true,
-            require_literal_leading_dot: true,
-        };
-        let (before, found) = (expanded.len(), glob::glob_with(pattern, options));
-        expanded.extend(found.into_iter().flatten().flatten());
-        match expanded.len() - before {
-            0 if pattern.contains(['*', '?']) => {
-                return Err(fault!("no file matches this pattern").in_file(path));
-            }
-            0 => expanded.push(path.clone()),
-            _ => {}
-        }
-    }
-    Ok(expanded)
-}
-
-/// The files at any depth, in order, without the hidden ones.
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let is_shown = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.') || CLUTTER.contains(&&*name) || name == "lost+found")
-    };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_shown)
-    {
-        match entry {
-            Ok(entry) => files.extend(entry.file_type().is_file().then(|| entry.into_path())),
-            Err(error) if error.loop_ancestor().is_some() => {}
-            // A link to a drive that is absent fails when it is opened, if it is to a recording.
-            Err(error) => match (error.path().filter(|own| own.is_symlink()), error.io_error()) {
-                (Some(link), _) => files.push(link.into()),
-                (None, cause) => {
-                    let cause = cause.map_or(error.to_string(), ToString::to_string);
-                    return Err(fault!("{cause}").in_file(error.path().unwrap_or(folder)));
-                }
-            },
-        }
-    }
-    Ok(files)
 }
 
 fn kind_of(path: &Path, are_raw: bool) -> Kind {
@@ -188,7 +134,7 @@ fn kind_of(path: &Path, are_raw: bool) -> Kind {
         return if holds_only_marks(path) { Kind::Other } else { Kind::Binary };
     }
     let input = Some(path).filter(|own| own.is_file()).and_then(|own| Input::open(own).ok());
-    match input.as_ref().map(|input| (input, format::identify(input, path))) {
+    match input.as_ref().map(|input| (input, identify::format_of(input, path))) {
         Some((input, Ok(Format::Text)))
             if TEXT_ENDINGS.contains(&&*ending) && has_samples(input) =>
         {
@@ -200,18 +146,14 @@ fn kind_of(path: &Path, are_raw: bool) -> Kind {
     }
 }
 
-/// Whether a file that was named is surely not meant as a recording. One that is damaged or
-/// absent may be, and must fail.
+/// Whether a file that was named is surely not meant as a recording. A damaged or absent file may
+/// be meant as one, so it is kept, to fail when it is opened.
 fn is_plainly_other(path: &Path) -> bool {
     const DOCUMENTS: &[&str] = &[
         "md", "json", "xml", "log", "pdf", "png", "jpg", "html", "ini", "xlsx", "textgrid", "atr",
         "xws",
     ];
-    let is_text = || {
-        Input::open(path)
-            .and_then(|own| format::identify(&own, path))
-            .is_ok_and(|own| own == Format::Text)
-    };
+    let is_text = || identify::format_at(path).is_ok_and(|own| own == Format::Text);
     let is_of_record = || path.with_extension("hea").is_file() && wfdb::header_of(path).is_none();
     path.is_file()
         && (DOCUMENTS.contains(&&*ending(path))
@@ -220,28 +162,21 @@ fn is_plainly_other(path: &Path) -> bool {
             || is_text())
 }
 
-/// An EDF+ file without signals, or SigMF metadata that say that they have no samples.
-fn holds_only_marks(path: &Path) -> bool {
-    match &*ending(path) {
-        "edf" | "bdf" => Input::open(path)
-            .and_then(|own| edf::Layout::read(&own))
-            .is_ok_and(|own| !own.has_signals()),
-        "sigmf-meta" => crate::recording::sigmf::lacks_samples(path),
-        _ => false,
-    }
-}
-
 /// Whether text begins as a table of samples does, and not as one of marks or of settings.
 fn has_samples(input: &Input) -> bool {
+    /// A file of settings may hold a few numbers.
     const LEAST_NUMBERS: usize = 16;
-    let head = input.head(0, 1 << 16).unwrap_or_default();
+    /// The bytes that are examined.
+    const HEAD: u64 = 1 << 16;
+    let head = input.head(0, HEAD).unwrap_or_default();
     Table::without_decimal(&head, |_| false).is_ok_and(|table| {
         let rows: Vec<_> = table.first_rows().collect();
         let numbers =
             rows.iter().flat_map(|row| &row.cells).filter(|cell| is_numeric(cell)).count();
         let cells: usize = rows.iter().map(|row| row.cells.len()).sum();
         let is_audacity = table.headings.is_none() && !table.word_columns(&[2]).is_empty();
-        numbers >= LEAST_NUMBERS && 2 * numbers >= cells && !has_starts(&table) && !is_audacity
+        let is_mostly_numbers = numbers >= LEAST_NUMBERS && 2 * numbers >= cells;
+        is_mostly_numbers && !has_starts(&table) && !is_audacity
     })
 }
 

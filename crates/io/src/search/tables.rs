@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use sigdet_core::{Note, note};
 
-use super::{files_under, holds_only_marks};
+use super::paths::files_under;
 use crate::annotations::{MarkOptions, MarkTable};
-use crate::error::{Error, Fault, fault, listed};
-use crate::format::{ending, is_named_as_recording};
+use crate::error::{Error, Fault, Result, fault, listed};
+use crate::format::is_named_as_recording;
+use crate::input::Input;
 use crate::names::{Names, full_parts};
+use crate::recording::edf;
+use crate::text::{ending, folded, path_text};
 
 const ENDINGS: &[&str] = &["csv", "tsv", "txt", "tab", "xlsx", "textgrid"];
 /// WFDB's usual annotators, the reference first.
@@ -68,7 +71,7 @@ impl Names {
     /// adds, and with whether the two are in one folder.
     pub fn namesake(&self, table: &Path) -> Option<(usize, usize, bool)> {
         let mut parts = full_parts(table);
-        let whole = crate::names::folded(&crate::names::path_text(Path::new(table.file_name()?)));
+        let whole = folded(&path_text(Path::new(table.file_name()?)));
         let shorter = |name: &&str| {
             name.rsplit_once('.')
                 .map(|it| it.0)
@@ -81,8 +84,8 @@ impl Names {
         stems.skip(1).enumerate().find_map(|(added, stem)| {
             *parts.first_mut()? = stem.into();
             let found = self.find(&parts)?;
+            // Tables and recordings may also lie in two trees of the same shape.
             let is_beside = found.shared == parts.len();
-            // Tables and recordings may lie in two trees of the same shape.
             Some((found.place?, added, is_beside))
         })
     }
@@ -127,8 +130,8 @@ pub fn tables_named_after(
             .enumerate()
             .flat_map(|(place, own)| own.iter().map(move |file| (place, file.as_path())))
     };
-    let (names, own_files) =
-        (Names::for_tables(files()), files().map(|(_, file)| file).collect::<HashSet<_>>());
+    let names = Names::for_tables(files());
+    let own_files = files().map(|(_, file)| file).collect::<HashSet<_>>();
     let is_beside_only = elsewhere.is_none();
     let tables = match elsewhere {
         Some(tables) => tables,
@@ -209,5 +212,16 @@ fn choose(
             let note = note!("took its marks from {}, and not from {others}", name(&table.path));
             Ok((Some(table), (candidates.len() > 1).then_some(note)))
         }
+    }
+}
+
+/// An EDF+ file without signals, or SigMF metadata that say that they have no samples.
+pub(super) fn holds_only_marks(path: &Path) -> bool {
+    match &*ending(path) {
+        "edf" | "bdf" => Input::open(path)
+            .and_then(|own| edf::Layout::read(&own))
+            .is_ok_and(|own| !own.has_signals()),
+        "sigmf-meta" => crate::recording::sigmf::lacks_samples(path),
+        _ => false,
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::number::is_date;
-use super::{Heading, Table, counts_up, is_numeric};
-use crate::error::{Result, listed, quoted, refuse};
+use super::form::Table;
+use super::heading::Heading;
+use super::number::{counts_up, is_date, is_numeric};
+use crate::error::{Fault, Result, fault, listed, quoted, refuse};
 
 /// The columns to read as numbers, in the order in which their values are stored.
 pub(crate) struct Selection {
@@ -24,15 +25,16 @@ pub(crate) fn column_at(position: &str, width: usize) -> Option<usize> {
 }
 
 impl Table<'_> {
-    pub(crate) fn heading(&self, column: usize) -> Option<&Heading> {
-        self.headings.as_ref()?.get(column)
-    }
-
     /// The names of some columns, for a message.
     pub(crate) fn names(&self, columns: impl IntoIterator<Item = usize>) -> String {
         let name =
             |column| self.heading(column).map_or((column + 1).to_string(), |it| it.name.clone());
         listed(columns.into_iter().map(name))
+    }
+
+    /// The fault of a name that no column has.
+    pub(crate) fn no_column(&self, name: &str) -> Fault {
+        fault!("there is no column {}; the table has {}", quoted(name), self.names(0..self.width))
     }
 
     /// The column with the earliest of `keys` that any column has.
@@ -59,7 +61,7 @@ impl Table<'_> {
         let is_index = |column: usize, heading: &Heading| {
             heading.is(&["", "index", "idx", "id", "row", "rowname", "rownames", "level0"])
                 || heading.key.starts_with("unnamed")
-                // These may also name samples, so the values must bear them out.
+                // These may also name a column of samples, so its values must count the rows.
                 || (heading.is(&["x", "n", "no", "nr", "sample", "samples", "samplenumber"])
                     && column == 0 && self.counts_rows(column))
         };

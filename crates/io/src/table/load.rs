@@ -4,9 +4,10 @@ use memchr::memchr_iter;
 use rayon::prelude::*;
 use sigdet_core::Field;
 
+use super::columns::Selection;
 use super::cursor::{Cursor, count_line_ends, first_line};
+use super::form::Table;
 use super::number::{Decimal, is_missing};
-use super::{Selection, Table};
 use crate::error::{Fault, Result, quoted, refuse};
 use crate::matrix::{Matrix, UNUSABLE, is_usable};
 
@@ -138,6 +139,7 @@ impl Table<'_> {
 
 /// Cuts the text just before line ends that are outside quotes.
 fn blocks(mut text: &str) -> Vec<&str> {
+    /// The bytes that one thread parses at a time.
     const SIZE: usize = 1 << 16;
     let quotes = |text: &str| memchr_iter(b'"', text.as_bytes()).count();
     let mut blocks = Vec::new();

@@ -3,9 +3,10 @@ use std::path::Path;
 
 use sigdet_core::{Field, Span, named};
 
-use super::csv::{csv_cell, defused};
-use super::require;
+use super::arguments::require;
+use super::csv::csv_cell;
 use crate::clock::Clock;
+use crate::text::{defused, ending};
 
 named! {
     /// The form of a list of events.
@@ -26,7 +27,7 @@ named! {
 impl EventFormat {
     /// The one that a file's ending names, or else CSV.
     pub fn of_name(path: &Path) -> Self {
-        match &*crate::format::ending(path) {
+        match &*ending(path) {
             "sigmf-meta" => Self::Sigmf,
             "textgrid" => Self::TextGrid,
             _ => Self::Csv,
@@ -123,7 +124,8 @@ impl<W: Write> EventWriter<W> {
         let event = if self.format == EventFormat::Csv { *event } else { event.as_played() };
         let Event { file, channel, span, score, label, band: (low, high), time, elapsed, .. } =
             event;
-        let (start, end) = (seconds(span.start), seconds(span.end));
+        let start = seconds(span.start);
+        let end = seconds(span.end);
         let mut digits = zmij::Buffer::new();
         let score = digits.format(score);
         self.count += 1;

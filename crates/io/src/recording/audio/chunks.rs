@@ -8,11 +8,14 @@ use sigdet_core::Field;
 use crate::encoding::{ByteOrder, Encoding};
 use crate::error::Result;
 use crate::input::Input;
+use crate::recording::checks::{check_channel_count, check_rate};
+use crate::recording::contents::Contents;
 use crate::recording::series::Series;
-use crate::recording::{Contents, check_channel_count, check_rate};
 
 /// Where the first chunk begins.
 pub(super) const FIRST: u64 = 12;
+/// The bytes of a chunk's name and size.
+pub(super) const HEADER: u64 = 8;
 
 pub(super) struct Chunk {
     pub(super) name: [u8; 4],
@@ -26,7 +29,11 @@ impl Chunk {
     pub(super) fn at(input: &Input, offset: u64, order: ByteOrder) -> Option<Self> {
         let [a, b, c, d, size @ ..] = input.array_at::<8>(offset).ok()?;
         let is_name = [a, b, c].iter().all(|byte| byte.is_ascii_graphic() || *byte == b' ');
-        is_name.then(|| Self { name: [a, b, c, d], start: offset + 8, size: order.integer(&size) })
+        is_name.then(|| Self {
+            name: [a, b, c, d],
+            start: offset + HEADER,
+            size: order.integer(&size),
+        })
     }
 
     pub(super) fn fits(&self, input: &Input) -> bool {
@@ -37,7 +44,7 @@ impl Chunk {
     pub(super) fn next(&self, input: &Input, order: ByteOrder) -> Option<Self> {
         let end = self.start + self.size;
         let likelihood = |own: &Self| (own.name == *b"data", own.name[3] >= b' ', own.fits(input));
-        // Of two that are as likely, the last is taken.
+        // On a tie, `max_by_key` takes the padded reading.
         let readings = [end, end + self.size % 2].map(|offset| Self::at(input, offset, order));
         readings.into_iter().flatten().max_by_key(likelihood)
     }

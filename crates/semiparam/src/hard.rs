@@ -1,7 +1,8 @@
 use rayon::prelude::*;
 use sigdet_core::{Monitor, Random, Scorer, Shape};
 
-use crate::{AIMED_PRECISION, Error, MAX_DRAWS, Performance, Rate, Subspace};
+use crate::precision::{AIMED_PRECISION, MAX_DRAWS};
+use crate::{Error, Performance, Rate, Subspace};
 
 /// Simulated windows in each random stream, and streams in each round.
 const STREAM_DRAWS: usize = 4096;

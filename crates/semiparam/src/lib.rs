@@ -7,6 +7,7 @@ mod learn;
 #[cfg(feature = "linfa")]
 mod linfa;
 mod mixture;
+mod precision;
 mod rates;
 mod soft;
 mod subspace;
@@ -22,10 +23,3 @@ pub use sigdet_core::{
 };
 pub use soft::SoftTest;
 pub use subspace::Subspace;
-
-/// The largest relative standard error of a simulated false-alarm rate. Three of them make 2%.
-const RATE_PRECISION: f64 = 0.02 / 3.0;
-/// Simulation aims for this, so that a threshold seldom comes near the limit above.
-const AIMED_PRECISION: f64 = 0.004;
-/// The most windows of noise that are simulated.
-const MAX_DRAWS: usize = 1 << 22;

@@ -3,7 +3,8 @@
 use sigdet_core::Probability;
 use sigdet_stats::{Interval, hoeffding_margin, invert_decreasing, q};
 
-use crate::{Error, RATE_PRECISION};
+use crate::Error;
+use crate::precision::RATE_PRECISION;
 
 /// A shift past this already decides every comparison, and keeps `ρ = 0` finite.
 const LARGEST_SHIFT: f64 = 80.0;

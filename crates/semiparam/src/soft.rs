@@ -3,7 +3,8 @@ use sigdet_core::{Monitor, Probability, Random, Scorer, Shape, Windows};
 use sigdet_numeric::{Matrix, dot};
 use sigdet_stats::{inverse_q, invert_decreasing, q_into};
 
-use crate::{AIMED_PRECISION, Error, Law, MAX_DRAWS, RATE_PRECISION, Subspace};
+use crate::precision::{AIMED_PRECISION, MAX_DRAWS, RATE_PRECISION};
+use crate::{Error, Law, Subspace};
 
 /// Windows that one task scores, and draws in each random stream.
 const BATCH: usize = 4096;

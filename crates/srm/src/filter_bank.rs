@@ -1,42 +1,15 @@
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use sigdet_core::{Field, Scorer, Shape};
+use sigdet_core::{Scorer, Shape};
 use sigdet_numeric::{Matrix, View};
 use sigdet_stats::GaussianQuadratic;
 
 use crate::overlap_save::OverlapSave;
-use crate::{Complex64, Error};
+use crate::{Complex64, Error, Filter};
 
 /// Windows that are filtered at once.
 const BATCH: usize = 256;
-
-/// One term of a [`FilterBank`]. With `y = Σ taps[n] x[n] - centre`, it adds
-/// `squared[0] Re(y)² + squared[1] Im(y)² + linear Re(y)` to the score.
-#[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the formula defines the fields")]
-pub struct Filter {
-    pub taps: Vec<Complex64>,
-    pub centre: Complex64,
-    pub squared: [f64; 2],
-    pub linear: f64,
-}
-
-impl Filter {
-    /// The weights on a window's values that give the real and the imaginary part of the output.
-    fn rows(&self, field: Field) -> [Vec<f64>; 2] {
-        let parts = field.values_per_sample();
-        let row = |weights: fn(&Complex64) -> [f64; 2]| {
-            self.taps.iter().flat_map(|tap| weights(tap).into_iter().take(parts)).collect()
-        };
-        [row(|tap| [tap.re, -tap.im]), row(|tap| [tap.im, tap.re])]
-    }
-
-    fn term(&self, output: Complex64) -> f64 {
-        let y = output - self.centre;
-        (self.squared[0] * y.re + self.linear) * y.re + self.squared[1] * y.im * y.im
-    }
-}
 
 /// A quadratic detector of low rank: a sum of terms in the outputs of a few complex filters.
 #[derive(Clone)]

@@ -2,13 +2,15 @@
 
 pub mod eigen;
 mod error;
+mod filter;
 mod filter_bank;
 mod form;
 mod overlap_save;
 pub mod wigner;
 
 pub use error::Error;
-pub use filter_bank::{Filter, FilterBank};
+pub use filter::Filter;
+pub use filter_bank::FilterBank;
 pub use form::QuadraticForm;
 pub use sigdet_core::{Examples, Field, Monitor, Random, Scorer, Shape, Unmonitored, Windows};
 pub use sigdet_stats::{Folds, HeldOut};

@@ -9,10 +9,22 @@ pub enum Error {
     Refused(String),
     /// Recordings and tables do not pair up, which is a wrong call.
     #[error(transparent)]
-    Unpaired(#[from] crate::Unpaired),
+    Unpaired(#[from] Unpaired),
     /// Writing failed.
     #[error(transparent)]
     Write(#[from] std::io::Error),
+}
+
+/// It is not evident which recording some table is for.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "there are {recordings} recordings and {tables} tables of --events; give one for each \
+     recording, in the same order or named after it, or tables whose file column names them; give \
+     recordings without events after --noise"
+)]
+pub struct Unpaired {
+    pub(crate) recordings: usize,
+    pub(crate) tables: usize,
 }
 
 macro_rules! refusals {

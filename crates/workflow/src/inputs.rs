@@ -1,19 +1,16 @@
 //! Opens users' files, and passes on what the readers noticed.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use sigdet_core::{Kinds, Shape, Windows};
 use sigdet_io::{
     MarkOptions, Marked, MatrixOptions, RawFormat, Recording, RecordingOptions, TimeUnit,
-    WindowOptions, WindowTable, Zone, limits,
+    WindowOptions, WindowTable, Zone,
 };
 use sigdet_pipeline::Model;
 
-use crate::channels;
 use crate::error::About;
-use crate::notes::pass_on;
+use crate::notes::{pass_on, report_losses};
 use crate::{Error, Listener};
 
 /// What settles ambiguous files. Each is the command line's option of the same name.
@@ -35,18 +32,6 @@ pub struct Reading {
     pub time_unit: Option<TimeUnit>,
     pub time_columns: Vec<String>,
     pub event_columns: Vec<String>,
-}
-
-/// Opens a model file.
-pub fn load_model(path: &Path) -> Result<Model, Error> {
-    let (mut file, mut text) = (File::open(path).about(path)?.take(64), Vec::new());
-    file.read_to_end(&mut text).about(path)?;
-    // A recording given in the model's place may be far too large to read.
-    if text.trim_ascii_start().first().is_none_or(|&first| first == b'{') {
-        file.set_limit(limits::FILE_BYTES);
-        file.read_to_end(&mut text).about(path)?;
-    }
-    Model::from_json(&text).about(path)
 }
 
 impl Reading {
@@ -134,7 +119,7 @@ impl Reading {
     ) -> Result<Recording, Error> {
         let recording = Recording::open_all(files, &self.recording_options(model))?;
         pass_on(recording.notes(), &files[0], listener);
-        channels::report(recording.losses(), listener);
+        report_losses(recording.losses(), listener);
         Ok(recording)
     }
 }

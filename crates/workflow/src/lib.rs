@@ -1,6 +1,7 @@
 //! sigdet's jobs on files, which the command line and Python share.
 
 mod calibrate;
+mod channel_choice;
 mod channels;
 mod clip_folders;
 mod clips;
@@ -9,8 +10,10 @@ mod distribution;
 mod error;
 mod estimate;
 mod evaluate;
+mod gallery;
 mod inputs;
 mod kind_table;
+mod model_file;
 mod notes;
 mod outputs;
 mod pairing;
@@ -32,12 +35,13 @@ pub use describe::{
     Facts, held_out_facts, model_facts, model_summary, standings_table, training_summary,
 };
 pub use distribution::{DistributionJob, DistributionOutcome};
-pub use error::Error;
+pub use error::{Error, Unpaired};
 pub use evaluate::{RecordingEvaluation, ScoredWindows, WindowEvaluation};
-pub use inputs::{Reading, load_model};
+pub use inputs::Reading;
+pub use model_file::load_model;
 pub use notes::{FileNote, Listener, Notes};
 pub use outputs::Outputs;
-pub use pairing::{Events, Lacking, Unpaired};
+pub use pairing::{Events, Lacking};
 pub use recordings::{Marks, Recordings};
 pub use scan::{
     ChannelScan, Journal, Member, ScanOutcome, Stretch, plan_scan, scan_files, scan_signal,

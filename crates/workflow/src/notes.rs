@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
 use sigdet_core::{Cancelled, Monitor, Note};
-use sigdet_io::path_text;
+use sigdet_io::{Losses, path_text};
 
 /// The files that are named beside the first, when a note is about many.
 const NAMED_FILES: usize = 3;
@@ -23,6 +23,14 @@ impl Listener for sigdet_core::Unmonitored {
 
 pub(crate) fn pass_on(notes: &[Note], path: &Path, listener: &dyn Listener) {
     notes.iter().for_each(|note| listener.note(Some(path), note.clone()));
+}
+
+/// Tells of the losses so far, and says whether there are any.
+pub(crate) fn report_losses(losses: &Losses, listener: &dyn Listener) -> bool {
+    let losses = losses.so_far();
+    let is_damaged = !losses.is_empty();
+    losses.into_iter().for_each(|(file, loss)| listener.note(Some(file), loss));
+    is_damaged
 }
 
 /// A note, and the file that it is about.

@@ -8,19 +8,7 @@ use rayon::prelude::*;
 use sigdet_core::note;
 use sigdet_io::{MarkTable, Marked, Names, find_tables, tables_named_after};
 
-use crate::{Error, Listener, Marks, Reading, Recordings, Signal};
-
-/// It is not evident which recording some table is for.
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "there are {recordings} recordings and {tables} tables of --events; give one for each \
-     recording, in the same order or named after it, or tables whose file column names them; give \
-     recordings without events after --noise"
-)]
-pub struct Unpaired {
-    recordings: usize,
-    tables: usize,
-}
+use crate::{Error, Listener, Marks, Reading, Recordings, Signal, Unpaired};
 
 /// The annotations that a job is given.
 #[derive(Debug, Default)]

@@ -6,8 +6,8 @@ use sigdet_io::WindowTable;
 use sigdet_train::{Annotated, Clip, Options, Table, Training};
 
 use crate::error::About;
+use crate::gallery::Gallery;
 use crate::recordings::OpenRecording;
-use crate::reports::Gallery;
 use crate::{Channels, ClipFolders, Error, Listener, Reading, Recordings, Signal};
 
 /// Training, as the command line and Python ask for it.

@@ -8,8 +8,9 @@ use sigdet_report::number;
 use sigdet_stats::Confusion;
 use sigdet_train::Scored;
 
+use super::curve::Curve;
 use super::pairing::Pairing;
-use super::{Curve, broken_promise};
+use super::promise::broken_promise;
 use crate::describe::object;
 use crate::estimate::Estimate;
 use crate::recordings::number_by_model;

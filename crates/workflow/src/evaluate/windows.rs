@@ -9,7 +9,7 @@ use sigdet_pipeline::{Model, Promise};
 use sigdet_stats::Confusion;
 use sigdet_train::KindCounts;
 
-use super::broken_promise;
+use super::promise::broken_promise;
 use crate::describe::object;
 use crate::error::About;
 use crate::estimate::Estimate;

@@ -5,9 +5,10 @@ use sigdet_io::path_text;
 use sigdet_pipeline::Model;
 use sigdet_report::{Axis, Chart, Page, number};
 
+use super::calendar;
 use super::figures::with_peaks;
-use super::gallery::{Gallery, PICTURES, Picture};
-use super::{calendar, noted, with_model};
+use super::parts::{noted, with_model};
+use crate::gallery::{Gallery, PICTURES, Picture};
 use crate::{ChannelScan, Error, Reading, RecordingEvaluation, ScanOutcome, Signal};
 
 const LISTED_FILES: usize = 500;

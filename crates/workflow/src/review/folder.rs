@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sigdet_io::{MarkRow, Marked, write_marks_csv};
 use sigdet_pipeline::Model;
 
-use super::status::Round;
+use crate::clips::UNLABELLED;
 use crate::error::About;
 use crate::{Error, Outputs};
 
@@ -33,6 +33,23 @@ impl Settings {
     pub(super) fn marked(&self) -> Marked {
         self.marked.parse().unwrap_or(Marked::Some)
     }
+
+    /// An empty label means the first kind to find.
+    pub(super) fn label_or_default(&self, label: &str) -> String {
+        let default = self.wanted.first().map_or(UNLABELLED, String::as_str);
+        if label.is_empty() { default } else { label }.into()
+    }
+}
+
+/// The figures of one training.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(super) struct Round {
+    pub(super) marks: usize,
+    pub(super) verdicts: usize,
+    pub(super) detections: usize,
+    /// As estimated then, over all kinds.
+    pub(super) precision: Option<f64>,
+    pub(super) recall: Option<f64>,
 }
 
 /// While it is open, no other review can take it.

@@ -7,9 +7,9 @@ use sigdet_core::note;
 use sigdet_io::{MarkRow, MarkTable, Verdict, is_same_label};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Purpose;
 use super::folder::{Folder, Settings};
-use super::{Purpose, Reviewed};
-use crate::clips::UNLABELLED;
+use super::reviewed::Reviewed;
 use crate::{Error, Listener, Marks, Recordings};
 
 /// One of the tables.
@@ -107,40 +107,24 @@ impl Ledger {
         settings: &mut Settings,
         listener: &dyn Listener,
     ) -> Result<BTreeSet<String>, Error> {
-        let (mut known, mut labels) =
-            (HashSet::<u64>::from_iter(settings.imported.clone()), BTreeSet::new());
-        let unlabelled = settings.wanted.first().map_or(UNLABELLED, String::as_str).to_owned();
+        let mut known: HashSet<u64> = settings.imported.iter().copied().collect();
+        let mut labels = BTreeSet::new();
         for (place, ((_, marks), recording)) in given.0.iter().zip(recordings).enumerate() {
             let tables =
                 marks.on(&recording.signal, &recording.channels, &settings.wanted, listener)?;
-            for table in tables.into_iter().filter(|table| !folder.holds(&table.path)) {
-                for row in
-                    table.rows.into_iter().filter(|row| row.verdict != Some(Verdict::Unchecked))
-                {
-                    let name =
-                        recording.signal.path().file_name().unwrap_or_default().to_string_lossy();
-                    let sample_count = recording.channels.source.sample_count();
-                    let (span, verdict) =
-                        ([row.span.start, row.span.end], row.verdict == Some(Verdict::No));
-                    let hash = xxh3_64(
-                        serde_json::json!([name, sample_count, span, row.label, verdict])
-                            .to_string()
-                            .as_bytes(),
-                    );
-                    if known.insert(hash) {
-                        let label =
-                            if row.label.is_empty() { unlabelled.clone() } else { row.label };
-                        let book = if row.verdict.is_some() { Book::Verdicts } else { Book::Marks };
-                        let entry = Entry::new(
-                            book,
-                            place,
-                            MarkRow { label, file: recording.name.clone(), ..row },
-                        );
-                        labels.extend(entry.is_event().then(|| entry.row.label.clone()));
-                        settings.imported.push(hash);
-                        self.add(entry);
-                    }
+            let foreign = tables.into_iter().filter(|table| !folder.holds(&table.path));
+            for row in foreign.flat_map(|table| table.rows) {
+                let hash = hash_of(&row, recording);
+                if row.verdict == Some(Verdict::Unchecked) || !known.insert(hash) {
+                    continue;
                 }
+                let label = settings.label_or_default(&row.label);
+                let book = if row.verdict.is_some() { Book::Verdicts } else { Book::Marks };
+                let row = MarkRow { label, file: recording.name.clone(), ..row };
+                let entry = Entry::new(book, place, row);
+                labels.extend(entry.is_event().then(|| entry.row.label.clone()));
+                settings.imported.push(hash);
+                self.add(entry);
             }
         }
         Ok(labels)
@@ -274,7 +258,17 @@ impl Ledger {
     }
 }
 
-/// The place of the one recording that has each full name, and each last part of one.
+/// Identifies an imported row, even after its recording has moved to another folder.
+fn hash_of(row: &MarkRow, recording: &Reviewed) -> u64 {
+    let name = recording.signal.path().file_name().unwrap_or_default().to_string_lossy();
+    let sample_count = recording.channels.source.sample_count();
+    let span = [row.span.start, row.span.end];
+    let is_refuted = row.verdict == Some(Verdict::No);
+    let identity = serde_json::json!([name, sample_count, span, row.label, is_refuted]);
+    xxh3_64(identity.to_string().as_bytes())
+}
+
+/// Each recording's place, by its path and by its file name. A shared file name has none.
 fn places(recordings: &[Reviewed]) -> BTreeMap<&str, Option<usize>> {
     let mut places = BTreeMap::new();
     for (place, Reviewed { name, .. }) in recordings.iter().enumerate() {

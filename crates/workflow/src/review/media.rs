@@ -5,7 +5,8 @@ use sigdet_core::{Field, Source};
 use sigdet_numeric::{extremes, sum};
 use sigdet_scan::{Band, Mixed, View};
 
-use super::{Review, Reviewed};
+use super::Review;
+use super::reviewed::Reviewed;
 use crate::Error;
 use crate::error::About;
 use crate::picture::{against_floors, floors};

@@ -1,146 +1,20 @@
 //! What a review shows: its figures, and the marks and detections in a stretch of time.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sigdet_core::Span;
-use sigdet_io::{Verdict, number_label};
+use sigdet_io::number_label;
 use sigdet_pipeline::is_sound;
 use sigdet_scan::Band;
-use sigdet_train::{Answer, CurvePoint, Detection, LEAST_EVENTS};
+use sigdet_train::{Detection, LEAST_EVENTS};
 
 use super::found::Found;
-use super::ledger::{Book, Entry};
-use super::{Purpose, Review, Reviewed, State};
+use super::ledger::Book;
+use super::reviewed::Reviewed;
+use super::state::State;
+use super::{Item, Purpose, Review};
 
 /// More could not be told apart on a screen.
 const MOST_SHOWN: usize = 3000;
-
-/// A mark, a verdict, or a detection that has neither.
-#[derive(Clone, Debug, Serialize)]
-pub struct Item {
-    /// Its entry, unless it is such a detection.
-    pub id: Option<u64>,
-    /// The place of its recording.
-    pub recording: usize,
-    /// Its start and end, in seconds.
-    pub span: [f64; 2],
-    /// Its lowest and highest frequency, if those were drawn.
-    pub band: Option<[f64; 2]>,
-    /// Its kind.
-    pub label: String,
-    /// The score with which it was detected.
-    pub score: Option<f64>,
-    /// One of `mark`, `yes`, `no`, `unsure`, `listed` and, under the threshold, `faint`.
-    pub state: &'static str,
-}
-
-impl Item {
-    pub(super) fn of_entry(id: u64, Entry { recording, row, .. }: &Entry) -> Option<Self> {
-        let state = match row.verdict {
-            None => "mark",
-            Some(Verdict::Yes) => "yes",
-            Some(Verdict::No) => "no",
-            Some(Verdict::Unchecked) => "unsure",
-        };
-        let (span, label) = ([row.span.start, row.span.end], row.label.clone());
-        Some(Self {
-            id: Some(id),
-            recording: (*recording)?,
-            span,
-            band: row.band,
-            label,
-            score: row.score,
-            state,
-        })
-    }
-
-    fn of_detection(found: &Found, own @ &Detection { recording, event }: &Detection) -> Self {
-        Self {
-            id: None,
-            recording,
-            span: [event.span.start, event.span.end],
-            band: None,
-            label: found.labels[event.class].clone(),
-            score: Some(event.score),
-            state: if found.is_listed(own) { "listed" } else { "faint" },
-        }
-    }
-}
-
-/// The figures of one training.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub(super) struct Round {
-    marks: usize,
-    verdicts: usize,
-    detections: usize,
-    /// As estimated then, over all kinds.
-    precision: Option<f64>,
-    recall: Option<f64>,
-}
-
-impl State {
-    fn curve(&self, found: &Found, class: usize) -> Vec<CurvePoint> {
-        let unfound = found.unfound(class, &self.ledger, &self.settings);
-        let threshold = found.model.classes[class].threshold;
-        found.checklist.curve(class, threshold, &found.answers.each, unfound)
-    }
-
-    pub(super) fn round(&self) -> Option<Round> {
-        let found = self.found.as_ref()?;
-        let at_threshold = |(class, threshold): (usize, f64)| {
-            self.curve(found, class).into_iter().find(|point| point.threshold == threshold)
-        };
-        let points: Vec<_> =
-            found.model.thresholds().into_iter().enumerate().filter_map(at_threshold).collect();
-        let mean = |figure: fn(&CurvePoint) -> f64| {
-            Some(points.iter().map(figure).sum::<f64>() / points.len() as f64)
-                .filter(|mean| mean.is_finite())
-        };
-        Some(Round {
-            marks: self.ledger.count(Book::Marks),
-            verdicts: self.ledger.count(Book::Verdicts),
-            detections: points.iter().map(|point| point.count).sum(),
-            precision: mean(|point| point.precision),
-            recall: mean(|point| point.recall),
-        })
-    }
-
-    fn model_summary(&self, found: &Found, recordings: &[Reviewed]) -> Value {
-        let kind = |(class, label): (usize, &String)| {
-            let point = |own: CurvePoint| {
-                json!({
-                    "threshold": own.threshold,
-                    "count": own.count,
-                    "precision": own.precision,
-                    "recall": own.recall,
-                })
-            };
-            json!({
-                "label": label,
-                "threshold": found.model.classes[class].threshold,
-                "own_threshold": found.own_thresholds[class],
-                "curve": self.curve(found, class).into_iter().map(point).collect::<Vec<_>>(),
-            })
-        };
-        let sample = found.checklist.sample(&found.model.thresholds(), &found.answers.each);
-        let list = found.list(&self.ledger, &self.settings, recordings);
-        let is_fresh = |answer: &&Answer| matches!(answer, Answer::Fresh(_));
-        json!({
-            "method": found.model.method.to_string(),
-            "kinds": found.labels.iter().enumerate().map(kind).collect::<Vec<_>>(),
-            "fresh": found.answers.each.iter().filter(is_fresh).count(),
-            "events": list.len(),
-            "unchecked": list.iter().filter(|row| row.verdict == Some(Verdict::Unchecked)).count(),
-            "sample": {
-                "listed": sample.listed,
-                "checked": sample.checked,
-                "right": sample.right,
-                "precision": sample.precision().map(|(precision, _)| precision),
-                "interval": sample.precision().map(|(_, interval)| [interval.low, interval.high]),
-            },
-        })
-    }
-}
 
 impl Review {
     /// What does not change: the folder, and the form of each recording.

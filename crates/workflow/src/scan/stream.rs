@@ -10,7 +10,7 @@ use sigdet_io::{Description, EventWriter, RawStream};
 use sigdet_pipeline::Model;
 use sigdet_scan::{Coverage, Stream, read_windows};
 
-use super::note_background;
+use super::single::note_background;
 use crate::channels::Opened;
 use crate::error::About;
 use crate::{ChannelScan, Channels, Error, Listener, Reading};

@@ -9,8 +9,10 @@ use sigdet_core::{Monitor, Span, Unmonitored};
 use sigdet_io::{Outline, Recording, runs};
 use sigdet_pipeline::Model;
 
-use super::{ChannelScan, note_background, scan_signal, scan_source};
-use crate::channels::{self, Opened};
+use super::ChannelScan;
+use super::single::{note_background, scan_signal, scan_source};
+use crate::channels::Opened;
+use crate::notes::report_losses;
 use crate::{Error, Listener, Reading, Signal};
 
 /// A stretch is this many times as long as what it reads of its neighbours, which is read twice.
@@ -162,7 +164,7 @@ impl Stretch {
                     scan.is_unlike_promised = is_unlike_promised;
                     scan.is_damaged = parts[index]
                         .as_ref()
-                        .is_some_and(|own| channels::report(own.losses(), listener));
+                        .is_some_and(|own| report_losses(own.losses(), listener));
                     scan.note_gaps(model, &coverage.part(self.share(index)), listener);
                 }
                 scans.push((*place, scan));

@@ -13,7 +13,7 @@ use crate::picture::{against_floors, floors};
 use crate::{Channels, Error};
 
 /// The pictures under one heading.
-pub(super) const PICTURES: usize = 8;
+pub(crate) const PICTURES: usize = 8;
 const SIDE: usize = 96;
 /// The events' lengths that a picture spans.
 const CONTEXT: f64 = 3.0;
@@ -28,18 +28,18 @@ pub(crate) struct Gallery {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Picture {
+pub(crate) struct Picture {
     title: String,
     caption: String,
     figure: Figure,
 }
 
 impl Gallery {
-    pub(super) fn new(heading: &'static str, pictures: Vec<Picture>) -> Self {
+    pub(crate) fn new(heading: &'static str, pictures: Vec<Picture>) -> Self {
         Self { heading, remark: "", pictures }
     }
 
-    pub(super) fn add_to(&self, page: Page) -> Page {
+    pub(crate) fn add_to(&self, page: Page) -> Page {
         if self.pictures.is_empty() {
             return page;
         }
@@ -92,7 +92,7 @@ impl Gallery {
 
 impl Picture {
     /// An event of some kind and its surroundings. The title is its label and a remark.
-    pub(super) fn draw(
+    pub(crate) fn draw(
         model: &Model,
         path: &Path,
         channels: &Channels<'_>,

@@ -23,6 +23,9 @@ impl<S: Scorer> HardTest<S> {
     /// Measures the inner false-alarm rate on simulated noise.
     ///
     /// `beta` counts its hits on signal windows that it was not trained on.
+    ///
+    /// # Errors
+    /// If `inner` does not take `z_q`, `beta` is not a valid rate, or the monitor cancels.
     pub fn new(
         subspace: Subspace,
         inner: S,
@@ -55,6 +58,9 @@ impl<S: Scorer> HardTest<S> {
 
     /// Takes both inner rates as given. Rates from the inner detector's own training set, which
     /// the paper uses, make the false-alarm rate higher than eq. 13 says.
+    ///
+    /// # Errors
+    /// If `inner` does not take `z_q`, or a rate has no trials, or more hits than trials.
     pub fn with_rates(
         subspace: Subspace,
         inner: S,

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![warn(clippy::missing_errors_doc)]
 
 mod error;
 mod hard;
@@ -17,9 +18,13 @@ pub use hard::HardTest;
 pub use law::{Component, Law};
 #[cfg(feature = "linfa")]
 pub use linfa::LinfaSvm;
+#[cfg(feature = "linfa")]
+pub use linfa_svm::Svm;
 pub use rates::{Performance, Rate};
 pub use sigdet_core::{
-    Examples, Monitor, Probability, Random, Scorer, Shape, Unmonitored, Windows,
+    Cancelled, Error as CoreError, Examples, Field, Monitor, Probability, Random, Scorer, Shape,
+    Unmonitored, Windows,
 };
+pub use sigdet_stats::Interval;
 pub use soft::SoftTest;
 pub use subspace::Subspace;

@@ -57,6 +57,9 @@ impl Performance {
     /// Takes `ρ`, and the inner detector's false-alarm rate `α` and detection rate `β`.
     ///
     /// Both must come from data that the inner detector was not trained on.
+    ///
+    /// # Errors
+    /// If a rate has no trials, or more hits than trials.
     pub fn new(rho: f64, alpha: Rate, beta: Rate) -> Result<Self, Error> {
         if let Some(Rate { hits, trials }) =
             [alpha, beta].into_iter().find(|rate| rate.trials < rate.hits.max(1))
@@ -75,6 +78,9 @@ impl Performance {
     }
 
     /// What the same test achieves if the inner detector's rates are really these.
+    ///
+    /// # Errors
+    /// If a rate has no trials, or more hits than trials.
     pub fn with_inner_rates(self, alpha: Rate, beta: Rate) -> Result<Self, Error> {
         Ok(Self { shift: self.shift, ..Self::new(self.rho, alpha, beta)? })
     }
@@ -110,6 +116,9 @@ impl Performance {
     }
 
     /// [`Self::threshold`], if `α` is known well enough to hold the rate to within 2%.
+    ///
+    /// # Errors
+    /// If `α` comes from too few trials for so low a rate.
     pub fn exact_threshold(&self, false_alarm_rate: Probability) -> Result<f64, Error> {
         let threshold = self.threshold(false_alarm_rate);
         let Rate { hits, trials } = self.alpha;

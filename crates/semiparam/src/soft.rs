@@ -25,6 +25,9 @@ pub struct SoftTest {
 impl SoftTest {
     /// Learns `g` from windows that hold the signal. The noise's law is known, so it needs no
     /// other.
+    ///
+    /// # Errors
+    /// If there are no windows, their shape is not the subspace's, or their law is not finite.
     pub fn fit(subspace: Subspace, signal_windows: &Windows<'_>, seed: u64) -> Result<Self, Error> {
         subspace.shape().require(signal_windows.shape())?;
         if signal_windows.is_empty() {
@@ -40,6 +43,9 @@ impl SoftTest {
     }
 
     /// Builds the test for a given law of `z_q / σ`.
+    ///
+    /// # Errors
+    /// If the law does not fit the subspace, or a weight, mean or variance is out of range.
     pub fn new(subspace: Subspace, law: Law) -> Result<Self, Error> {
         if law.fits(subspace.unmodelled_length()) {
             Ok(Self { subspace, law })
@@ -62,6 +68,9 @@ impl SoftTest {
     ///
     /// That rate is the mean over noise of `Q((L - g) / ρ + ρ / 2)`. Half the draws come from the
     /// learned law instead and are weighted back, which reaches far into the tail.
+    ///
+    /// # Errors
+    /// If simulation cannot fix so low a rate to within 2%, or the monitor cancels.
     pub fn threshold(
         &self,
         false_alarm_rate: Probability,

@@ -26,6 +26,9 @@ impl Subspace {
     /// each value of the noise.
     ///
     /// The columns need only be independent. Without them, `P` is the signal's own direction.
+    ///
+    /// # Errors
+    /// If `σ` is unusable, or the signal is not one window in the span of independent directions.
     pub fn new(
         signal: &Windows<'_>,
         directions: Option<&Windows<'_>>,
@@ -89,6 +92,9 @@ impl Subspace {
     }
 
     /// Eq. 8: the part `z_q` of each window, on which an inner detector works.
+    ///
+    /// # Errors
+    /// If the windows' shape is not the signal's, or `z_q` is empty or has a value too large.
     pub fn unmodelled(&self, windows: &Windows<'_>) -> Result<Windows<'static>, Error> {
         self.shape().require(windows.shape())?;
         if self.unmodelled_length() == 0 {
@@ -98,6 +104,9 @@ impl Subspace {
     }
 
     /// [`Self::unmodelled`], keeping the labels.
+    ///
+    /// # Errors
+    /// As [`Self::unmodelled`].
     pub fn unmodelled_examples(&self, examples: &Examples<'_>) -> Result<Examples<'static>, Error> {
         Ok(Examples::new(self.unmodelled(examples.windows())?, examples.labels().to_vec())?)
     }

@@ -22,7 +22,10 @@ pub struct FilterBank {
 }
 
 impl FilterBank {
-    /// Checks that each filter has a finite tap for each sample of a window.
+    /// The score is `offset` plus the term of each filter.
+    ///
+    /// # Errors
+    /// If the window is empty, a number is not finite, or a filter has not one tap a sample.
     pub fn new(shape: Shape, filters: Vec<Filter>, offset: f64) -> Result<Self, Error> {
         let usable = |filter: &Filter| {
             let Filter { taps, centre, squared: [re, im], linear } = filter;
@@ -50,6 +53,9 @@ impl FilterBank {
 
     /// The exact law of the score when each value of a window is independent and Gaussian, with
     /// mean zero and this deviation.
+    ///
+    /// # Errors
+    /// If the deviation, or a coefficient of the law, is not finite.
     pub fn law_in_white_noise(&self, deviation: f64) -> Result<GaussianQuadratic, Error> {
         let eigen =
             |matrix: &Matrix| sigdet_numeric::Eigen::new(matrix).ok_or(Error::BadCoefficients);

@@ -20,6 +20,9 @@ pub struct QuadraticForm {
 
 impl QuadraticForm {
     /// Takes the lower triangle of the symmetric matrix `A`, row after row.
+    ///
+    /// # Errors
+    /// If the window is empty, a number is not finite, or the triangle has the wrong size.
     pub fn new(shape: Shape, lower_triangle: &[f64], offset: f64) -> Result<Self, Error> {
         let width = shape.width();
         let fits = width > 0 && width.checked_mul(width + 1) == Some(2 * lower_triangle.len());

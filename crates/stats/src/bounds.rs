@@ -28,6 +28,9 @@ pub(crate) fn upper_end(confidence: Probability) -> Tails {
 }
 
 /// The exact two-sided interval for a binomial rate. With no trials it is all of `[0, 1]`.
+///
+/// # Errors
+/// If there are more successes than trials.
 pub fn clopper_pearson(
     successes: u64,
     trials: u64,
@@ -61,7 +64,10 @@ fn locate_arrival(count: f64, tails: Tails) -> f64 {
     chi_square(2.0 * count, 0.0).locate(tails) / 2.0
 }
 
-/// The mean of at least two finite values, and Student's two-sided interval for it.
+/// The mean, and Student's two-sided interval for it.
+///
+/// # Errors
+/// If there are fewer than two values, or one is not finite.
 pub fn mean_interval(values: &[f64], confidence: Probability) -> Result<(f64, Interval), Error> {
     let count = values.len() as f64;
     check::range("the number of values", count, count >= 2.0, "at least 2")?;
@@ -97,16 +103,25 @@ pub fn vc_margin(dimension: usize, n: usize, confidence: Probability) -> f64 {
 }
 
 /// The least `n` whose [`hoeffding_margin`] is at most `margin`.
+///
+/// # Errors
+/// If the margin is not positive, or too small for any count in a `usize`.
 pub fn hoeffding_sample_size(margin: f64, confidence: Probability) -> Result<usize, Error> {
     sample_size(margin, |n| hoeffding_margin(n, confidence))
 }
 
 /// The least `n` whose [`dkw_margin`] is at most `margin`.
+///
+/// # Errors
+/// If the margin is not positive, or too small for any count in a `usize`.
 pub fn dkw_sample_size(margin: f64, confidence: Probability) -> Result<usize, Error> {
     sample_size(margin, |n| dkw_margin(n, confidence))
 }
 
 /// The least `n` whose [`vc_margin`] is at most `margin`.
+///
+/// # Errors
+/// If the margin is not positive, or too small for any count in a `usize`.
 pub fn vc_sample_size(
     dimension: usize,
     margin: f64,
@@ -117,6 +132,9 @@ pub fn vc_sample_size(
 
 /// The least number of trials whose [`clopper_pearson`] interval is sure to reach no further
 /// than `margin` from its centre, whatever the count.
+///
+/// # Errors
+/// As [`hoeffding_sample_size`].
 pub fn clopper_pearson_sample_size(margin: f64, confidence: Probability) -> Result<usize, Error> {
     // The interval is widest when half the trials succeed.
     let half_width = |n| {

@@ -20,12 +20,18 @@ pub struct Folds {
 
 impl Folds {
     /// `count` folds with the same class proportions, or fewer if a class has fewer members.
+    ///
+    /// # Errors
+    /// If `count` is below 2, or a class has fewer than 2 examples.
     pub fn stratified(labels: &[bool], count: usize, seed: u64) -> Result<Self, Error> {
         Self::rotating(&Groups::new(labels, None)?, count, seed)
     }
 
     /// `count` folds that keep each group whole and balance both classes as far as that allows,
     /// or fewer if there are fewer groups or class members. Any numbers may name the groups.
+    ///
+    /// # Errors
+    /// If `count` is below 2, the lengths differ, or a class is in fewer than 2 groups.
     pub fn grouped(
         labels: &[bool],
         groups: &[usize],
@@ -37,6 +43,9 @@ impl Folds {
 
     /// A single split that tests about `test_share` of each class, and keeps any groups whole.
     /// Both of its parts hold both classes.
+    ///
+    /// # Errors
+    /// If the share is not in (0, 1), the lengths differ, or a class cannot be in both parts.
     pub fn holdout(
         labels: &[bool],
         groups: Option<&[usize]>,

@@ -15,6 +15,9 @@ pub struct GaussianTest {
 impl GaussianTest {
     /// The test in white noise whose samples have the power `deviation^2`. A complex sample has
     /// half of that in each part.
+    ///
+    /// # Errors
+    /// If the signal is no valid window, or the deviation or the SNR is not positive and finite.
     pub fn white(signal: &[f64], field: Field, deviation: f64) -> Result<Self, Error> {
         let usable = deviation > 0.0 && deviation.is_finite();
         check::range("the noise deviation", deviation, usable, "positive and finite")?;
@@ -25,6 +28,9 @@ impl GaussianTest {
 
     /// The test in coloured noise. `covariance` holds, row by row, the covariance of a window's
     /// values; for complex samples those are the interleaved real and imaginary parts.
+    ///
+    /// # Errors
+    /// If the signal is zero or no valid window, or `covariance` is no covariance of its values.
     pub fn coloured(signal: &[f64], field: Field, covariance: &[f64]) -> Result<Self, Error> {
         let shape = shape_of(signal, field)?;
         check::count("covariance entries", covariance.len(), signal.len().pow(2))?;

@@ -21,8 +21,10 @@ pub struct GaussianQuadratic {
 }
 
 impl GaussianQuadratic {
-    /// Checks that all are finite, and that there is a linear coefficient for each weight.
     /// Weights may have either sign, or be zero.
+    ///
+    /// # Errors
+    /// If a number is not finite, or `weights` and `linear` differ in length.
     pub fn new(weights: Vec<f64>, linear: Vec<f64>, constant: f64) -> Result<Self, Error> {
         check::count("linear coefficients", linear.len(), weights.len())?;
         check::finite("weight", &weights)?;

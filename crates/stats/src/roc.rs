@@ -23,7 +23,10 @@ pub struct Roc {
 }
 
 impl Roc {
-    /// Builds the curve. Both classes must occur; scores may be infinite, but not NaN.
+    /// Builds the curve. Scores may be infinite.
+    ///
+    /// # Errors
+    /// If the lengths differ, a score is NaN, or a class is absent.
     pub fn new(scores: &[f64], labels: &[bool]) -> Result<Self, Error> {
         let ranking = Ranking::new(scores, labels)?;
         let class_sizes = ranking.0.each_ref().map(Vec::len);
@@ -97,6 +100,9 @@ impl Roc {
 }
 
 /// The area under the [`Roc`], without storing the curve.
+///
+/// # Errors
+/// If the lengths differ, a score is NaN, or a class is absent.
 pub fn auc(scores: &[f64], labels: &[bool]) -> Result<f64, Error> {
     Ok(Ranking::new(scores, labels)?.sweep(|_, _| ()))
 }

@@ -71,7 +71,10 @@ pub struct TextbookDetector {
 }
 
 impl TextbookDetector {
-    /// Checks that the combination exists. With one sample, either integration will do.
+    /// Describes a detector. With one sample, either integration will do.
+    ///
+    /// # Errors
+    /// If `samples` is not from 1 to 1e12, or no detector has this combination.
     pub fn new(
         statistic: Statistic,
         field: Field,
@@ -111,18 +114,27 @@ impl TextbookDetector {
     }
 
     /// The detection rate (Pd) at this false-alarm rate and SNR.
+    ///
+    /// # Errors
+    /// If the SNR is NaN, or above 300 dB.
     pub fn detection_rate(&self, false_alarm_rate: Probability, snr_db: f64) -> Result<f64, Error> {
         let threshold = self.law(0.0).locate(false_alarm_rate);
         Ok(self.law(checked_snr(snr_db)?).tails(threshold).upper)
     }
 
     /// The false-alarm rate (Pfa) at which this SNR gives this detection rate.
+    ///
+    /// # Errors
+    /// If the SNR is NaN, or above 300 dB.
     pub fn false_alarm_rate(&self, detection_rate: Probability, snr_db: f64) -> Result<f64, Error> {
         let threshold = self.law(checked_snr(snr_db)?).locate(detection_rate);
         Ok(self.law(0.0).tails(threshold).upper)
     }
 
     /// The SNR in decibels that gives these rates.
+    ///
+    /// # Errors
+    /// If the detection rate is not above the false-alarm rate.
     pub fn required_snr_db(
         &self,
         detection_rate: Probability,

@@ -36,6 +36,9 @@ pub fn order_statistic_rank(
 }
 
 /// The least noise score that, as a threshold, holds the false-alarm rate with this confidence.
+///
+/// # Errors
+/// If a score is NaN, or there are fewer than [`noise_windows_needed`].
 pub fn order_statistic_threshold(
     noise_scores: &[f64],
     false_alarm_rate: Probability,

@@ -7,6 +7,9 @@ use crate::{Calibration, Confusion, Error, Folds, Split, check};
 ///
 /// `fit_and_score` fits on `split.train` and returns, for each setting, the scores of
 /// `split.test`. The result, and which error is returned, do not depend on the thread count.
+///
+/// # Errors
+/// If `fit_and_score` fails or returns wrong sizes or NaN, or `labels` does not fit the folds.
 pub fn cross_validate<E: Send + From<Error>>(
     folds: &Folds,
     labels: &[bool],
@@ -51,7 +54,10 @@ pub struct HeldOut {
 
 impl HeldOut {
     /// Takes the number, score and label of each tested example, in any order, and calibrates
-    /// the scores. Both classes must occur, and no score may be NaN.
+    /// the scores.
+    ///
+    /// # Errors
+    /// If the lengths differ, a score is NaN, a class is absent, or an example occurs twice.
     pub fn new(indices: Vec<usize>, scores: Vec<f64>, labels: Vec<bool>) -> Result<Self, Error> {
         check::count("example numbers", indices.len(), scores.len())?;
         check::labelled(&scores, &labels)?;

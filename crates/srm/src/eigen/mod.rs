@@ -32,6 +32,9 @@ pub struct Fit {
 }
 
 /// Chooses a structure by cross-validation, and fits it to all the examples.
+///
+/// # Errors
+/// If a setting is invalid, the folds do not fit, a result is not finite, or it is cancelled.
 pub fn fit(
     examples: &Examples<'_>,
     settings: &Settings,
@@ -75,6 +78,9 @@ pub fn fit(
 
 /// Fits one structure to all the examples, without validation. The structures of the settings are
 /// not used.
+///
+/// # Errors
+/// If a setting is invalid, or a coefficient is not finite.
 pub fn fit_structure(
     examples: &Examples<'_>,
     settings: &Settings,

@@ -27,6 +27,9 @@ impl Default for Search {
 
 impl Search {
     /// Tries each of the `cell_counts` (`r`), for this many generations of 32 partitions.
+    ///
+    /// # Errors
+    /// If there are no counts, or one is not from 1 to 1,024.
     pub fn new(mut cell_counts: Vec<usize>, generations: usize) -> Result<Self, Error> {
         cell_counts.sort_unstable();
         cell_counts.dedup();

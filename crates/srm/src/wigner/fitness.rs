@@ -40,6 +40,9 @@ pub struct Evaluator {
 
 impl Evaluator {
     /// Takes examples whose windows are square images, time after time.
+    ///
+    /// # Errors
+    /// If the number of values in a window is not a square.
     pub fn new(images: &Examples<'_>) -> Result<Self, Error> {
         let (pixels, side) = (images.windows().width(), images.windows().width().isqrt());
         if side * side != pixels {

@@ -105,6 +105,9 @@ pub struct Fit {
 }
 
 /// Fits the linear detector of eq. 7, at the complexity that `selection` picks (eq. 12).
+///
+/// # Errors
+/// If the kernel or folds are invalid, the data too large, a solve fails, or it is cancelled.
 pub fn fit(
     examples: &Examples<'_>,
     settings: &Settings,

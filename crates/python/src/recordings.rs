@@ -186,7 +186,9 @@ pub(crate) fn read<'py>(
     let signal = run(py, threads, |job| {
         found_one(paths.iter().map(Signal::file).collect(), &keywords, job)
     })?;
-    let mut sets = run(py, threads, |job| Ok(signal.open(&keywords, None, job)?))?;
+    // Reading reports the losses that opening found again. One job says all the notes, each once.
+    let (mut sets, notes_of_opening) =
+        run(py, threads, |job| Ok((signal.open(&keywords, None, job)?, job.notes.take())))?;
     let form = |own: &Channels<'_>| (own.rate, own.source.sample_count(), own.source.field());
     let first @ (rate, count, field) = form(&sets[0]);
     sets.retain(|own| form(own) == first);
@@ -202,11 +204,10 @@ pub(crate) fn read<'py>(
     let mut borrowed = array.readwrite();
     let mut values = borrowed.as_slice_mut()?;
     run(py, threads, |job| {
+        notes_of_opening.into_iter().for_each(|(file, note)| job.note(file.as_deref(), note));
         for own in &sets {
-            own.read_into(
-                values.split_off_mut(..own.indices.len() * length).unwrap_or_default(),
-                job,
-            )?;
+            let part = values.split_off_mut(..own.indices.len() * length).unwrap_or_default();
+            own.read_into(part, job)?;
         }
         Ok(())
     })?;

@@ -49,9 +49,8 @@ fn margin(text: &str) -> Result<f64, &'static str> {
 impl Clips {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
         let Self { table, recordings, output: folder, margin, labels, .. } = self;
-        let reading = self
-            .recording
-            .reading(self.times.reading(Reading { labels, ..self.columns.reading() }));
+        let reading = Reading { labels, ..self.columns.reading() };
+        let reading = self.recording.reading(self.times.reading(reading));
         let job = ClipsJob { table, recordings, folder, margin, reading };
         let written = job.run(terminal)?;
         let files = written.iter().map(|path| sigdet_io::path_text(path)).collect();

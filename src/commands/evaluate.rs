@@ -35,21 +35,17 @@ impl Evaluate {
         let notes = || terminal.notes.grouped();
         let (summary, text, page) = if let Some(table) = table_among(&inputs) {
             let results = WindowEvaluation::run(&model, table, &reading, terminal)?;
-            (
-                results.summary(),
-                printing::facts(results.facts()),
-                report.map(|_| {
-                    reports::window_evaluation(&model, &table.to_string_lossy(), &results, &notes())
-                }),
-            )
+            let name = table.to_string_lossy();
+            let page =
+                report.map(|_| reports::window_evaluation(&model, &name, &results, &notes()));
+            (results.summary(), printing::facts(results.facts()), page)
         } else {
             let results = RecordingEvaluation::run(&model, &inputs, &reading, terminal)?;
             let tables = results.tables().into_iter().map(|rows| printing::table(&rows) + "\n");
-            (
-                results.summary(),
-                tables.collect::<String>() + &printing::facts(results.facts()),
-                report.map(|_| reports::recording_evaluation(&model, &results, &reading, &notes())),
-            )
+            let text = tables.collect::<String>() + &printing::facts(results.facts());
+            let page =
+                report.map(|_| reports::recording_evaluation(&model, &results, &reading, &notes()));
+            (results.summary(), text, page)
         };
         if let Some((report, page)) = report.zip(page) {
             outputs.write_bytes(report, page?)?;

@@ -57,12 +57,13 @@ impl Scan {
         let written: Vec<&Path> = output.into_iter().chain(self.report.as_deref()).collect();
         let mut outputs = Outputs::check(&written, &read.concat())?;
         let is_stream = self.recordings.iter().any(|path| path == Path::new("-"));
+        let describes_stream = reading.raw.is_some() && reading.rate.is_some() && !reading.iq;
         if signals.len() > 1 && (is_stream || !format.names_files()) {
             wrong_call(
                 "standard input, and Audacity, SigMF and TextGrid files, which name no recording, \
                  are for one recording at a time",
             );
-        } else if is_stream && (reading.raw.is_none() || reading.rate.is_none() || reading.iq) {
+        } else if is_stream && !describes_stream {
             wrong_call(
                 "standard input needs --raw TYPE and --rate, and a complex type in place of --iq",
             );
@@ -78,8 +79,8 @@ impl Scan {
         let outcome = if let Some((raw, channels)) = reading.raw.filter(|_| is_stream) {
             let live: Box<dyn Write> =
                 if self.printing.json { Box::new(std::io::sink()) } else { Box::new(stdout()) };
-            let (input, live) =
-                (RawStream::new(stdin(), raw, channels)?, EventWriter::new(live, format)?);
+            let input = RawStream::new(stdin(), raw, channels)?;
+            let live = EventWriter::new(live, format)?;
             let keep = output.or(self.report.as_deref()).is_some();
             scan_stream(&model, input, &reading, live, keep, terminal)?.into()
         } else {

@@ -83,8 +83,8 @@ impl Train {
     pub(crate) fn run(self, terminal: &Terminal) -> Result<(), Error> {
         let Self { method, seed, known: Known { signal, subspace, sigma }, .. } = self;
         let MethodSettings { gamma, c, kind, selection } = self.settings;
-        let (rule, confidence) =
-            (self.promise.rule(), self.promise.confidence.unwrap_or(Probability::USUAL_CONFIDENCE));
+        let rule = self.promise.rule();
+        let confidence = self.promise.confidence.unwrap_or(Probability::USUAL_CONFIDENCE);
         let options = Options {
             method,
             rule,

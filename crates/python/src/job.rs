@@ -74,7 +74,8 @@ impl Job {
         windows: &Windows<'_>,
         score: impl Fn(usize, &Windows<'_>) -> Result<Vec<f64>>,
     ) -> Result<Vec<f64>> {
-        let (count, batch) = (windows.len(), SCORED_AT_ONCE * rayon::current_num_threads());
+        let count = windows.len();
+        let batch = SCORED_AT_ONCE * rayon::current_num_threads();
         let mut scores = Vec::with_capacity(count);
         for first in (0..count).step_by(batch) {
             self.report("scoring", first as u64, count as u64)?;

@@ -21,6 +21,9 @@ use crate::recordings::{Annotated, Given, Input, found, found_one, signal};
 use crate::scanning::{self, Events, SentNote, SentStretch, events};
 use crate::tables::Kinds;
 
+/// A rough cost of scoring. It decides only whether a call is worth a pool of threads.
+const NANOSECONDS_PER_VALUE: usize = 20;
+
 /// The place of a recording, and its events.
 type Placed<'py> = (usize, Events<'py>);
 
@@ -168,12 +171,8 @@ impl Model {
         run(py, threads, |job| {
             let calibration = calibration(Reading::default(), (pfa, None), confidence)?;
             let (noise, channels) = noise.table()?;
-            Ok(Self::bare(calibration.on_windows(
-                model,
-                &model.conform(&noise, channels)?,
-                groups.as_deref(),
-                job,
-            )?))
+            let noise = model.conform(&noise, channels)?;
+            Ok(Self::bare(calibration.on_windows(model, &noise, groups.as_deref(), job)?))
         })
     }
 
@@ -218,7 +217,8 @@ impl Model {
         threads: Threads,
     ) -> PyResult<Values<'py>> {
         let (model, windows) = (self.get(), windows.view());
-        let scores = run(py, threads.unless_brief([windows.values.len(), 20]), |job| {
+        let threads = threads.unless_brief([windows.values.len(), NANOSECONDS_PER_VALUE]);
+        let scores = run(py, threads, |job| {
             let (windows, channels) = windows.table()?;
             let windows = model.conform(&windows, channels)?;
             model.note_on_windows(&windows).into_iter().for_each(|note| job.note(None, note));

@@ -46,11 +46,8 @@ pub(crate) fn signal<'a>(input: &'a Input<'_>, reading: &Reading) -> Result<Sign
             (samples.view(), *rate, channels, start, stations)
         }
     };
-    if reading.variable.is_some()
-        || reading.iq
-        || reading.raw.is_some()
-        || reading.time_expansion.is_some()
-    {
+    let Reading { variable, iq, raw, time_expansion, .. } = reading;
+    if variable.is_some() || *iq || raw.is_some() || time_expansion.is_some() {
         return Err(
             "--iq, --variable, --raw and --time-expansion are for files, not for arrays".into()
         );
@@ -100,7 +97,7 @@ pub(crate) fn found<'a>(
     Ok(all)
 }
 
-/// The same, where there must be just one.
+/// As [`found`], where there must be just one recording.
 pub(crate) fn found_one<'a>(
     given: Vec<Signal<'a>>,
     reading: &Reading,

@@ -74,7 +74,8 @@ pub(crate) fn duration(
 ) -> PyResult<f64> {
     run(py, Threads::Caller, |_| {
         let stretch = received(stretch)?;
-        let (own, reading) = (stretch.own(), Reading { channels: Vec::new(), ..keywords });
+        let own = stretch.own();
+        let reading = Reading { channels: Vec::new(), ..keywords };
         Ok(match &stretch.members[..] {
             [only] => {
                 Signal::Files(only.files.clone()).open(&reading, None, &Unmonitored)?[0].seconds()

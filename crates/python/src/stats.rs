@@ -37,7 +37,8 @@ pub(crate) fn evaluate<'py>(
 }
 
 fn formula(name: &str, [a, b, c]: [f64; ARITY]) -> Result<f64> {
-    let (pfa, confidence) = (|p| probability("pfa", p), |p| probability("confidence", p));
+    let pfa = |p| probability("pfa", p);
+    let confidence = |p| probability("confidence", p);
     Ok(match name {
         "chi_square_tail" => stats::chi_square_tail(a, b),
         "inverse_chi_square_tail" => stats::inverse_chi_square_tail(a, b),
@@ -196,7 +197,8 @@ pub(crate) fn order_statistic_threshold(
 ) -> PyResult<f64> {
     let scores = noise_scores.reals()?;
     run(py, Threads::Caller, |_| {
-        let (pfa, confidence) = (probability("pfa", pfa)?, probability("confidence", confidence)?);
+        let pfa = probability("pfa", pfa)?;
+        let confidence = probability("confidence", confidence)?;
         Ok(stats::order_statistic_threshold(scores, pfa, confidence)?)
     })
 }

@@ -32,8 +32,8 @@ type Shared = State<Arc<Work>>;
 
 /// Every path begins with `root`.
 pub(crate) fn router(work: Arc<Work>, root: &str) -> Router {
-    let (at, home) =
-        (|path: &str| format!("{root}/{path}"), Redirect::temporary(&format!("{root}/")));
+    let at = |path: &str| format!("{root}/{path}");
+    let home = Redirect::temporary(&format!("{root}/"));
     let files = FILES.into_iter().fold(Router::new(), |router, (path, kind, text)| {
         router.route(&at(path), get(([(header::CONTENT_TYPE, kind)], text)))
     });

@@ -3,6 +3,12 @@
 use sigdet_core::Random;
 use sigdet_numeric::{dot, log_sum_exp};
 
+/// The largest entry of a given law, whose square is still finite, and that square.
+const LARGEST_VALUE: f64 = 1e100;
+const LARGEST_VARIANCE: f64 = 1e200;
+/// How far rounding may take the sum of the weights from one.
+const WEIGHT_TOLERANCE: f64 = 1e-9;
+
 /// One Gaussian of a mixture. Its covariance is the identity, but for the listed axes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Component {
@@ -54,20 +60,20 @@ pub struct Law {
 impl Law {
     pub(crate) fn fits(&self, length: usize) -> bool {
         let vector = |values: &[f64], size: usize| {
-            values.len() == size && values.iter().all(|value| value.abs() < 1e100)
+            values.len() == size && values.iter().all(|value| value.abs() < LARGEST_VALUE)
         };
-        let variance = |value: f64| (1.0..1e200).contains(&value);
+        let variance = |value: f64| (1.0..LARGEST_VARIANCE).contains(&value);
         let component = |Component { weight, mean, axes }: &Component| {
             let axis = |(axis, value): &(Vec<f64>, f64)| {
                 vector(axis, self.basis.len()) && variance(*value)
             };
             *weight > 0.0 && vector(mean, self.basis.len()) && axes.iter().all(axis)
         };
+        let total_weight: f64 = self.components.iter().map(|component| component.weight).sum();
         self.basis.len() <= length
             && self.basis.iter().all(|direction| vector(direction, length))
             && self.components.iter().all(component)
-            && (self.components.iter().map(|component| component.weight).sum::<f64>() - 1.0).abs()
-                < 1e-9
+            && (total_weight - 1.0).abs() < WEIGHT_TOLERANCE
             && variance(self.residual_variance)
     }
 

@@ -14,6 +14,8 @@ const MAX_COMPONENTS: usize = 6;
 const MAX_POINTS: usize = 3000;
 /// A family with less than this share of the best one's weight is left out.
 const NEGLIGIBLE: f64 = 0.02;
+/// The standard errors by which the variance outside the basis must exceed the noise's to count.
+const SIGNIFICANT: f64 = 3.0;
 
 impl Law {
     /// Averages the mixtures of several families by their BIC. A row of `points` is `z_q / σ`.
@@ -26,18 +28,14 @@ impl Law {
 
         let fit = |(index, family): (usize, Family)| {
             let mixture = family.fit(&coordinates, &mut Random::new(seed, index as u64));
-            (
-                mixture.log_ratio - family.parameters(dimension) as f64 * count.ln() / 2.0,
-                mixture.components,
-            )
+            let penalty = family.parameters(dimension) as f64 * count.ln() / 2.0;
+            (mixture.log_ratio - penalty, mixture.components)
         };
         let families = if dimension > 0 { families() } else { Vec::new() };
         let mut fits: Vec<(f64, Vec<Component>)> =
             families.into_par_iter().enumerate().map(fit).collect();
-        fits.push((
-            0.0,
-            vec![Component { weight: 1.0, mean: vec![0.0; dimension], axes: Vec::new() }],
-        ));
+        let noise = Component { weight: 1.0, mean: vec![0.0; dimension], axes: Vec::new() };
+        fits.push((0.0, vec![noise]));
 
         let best = fits.iter().map(|fit| fit.0).fold(0.0, f64::max);
         let mut components = Vec::new();
@@ -59,7 +57,8 @@ impl Law {
             dot(points.values(), points.values()) - dot(coordinates.values(), coordinates.values());
         let values_outside = count * (length - dimension) as f64;
         let variance = outside / values_outside;
-        let is_raised = length > dimension && variance > 1.0 + 3.0 * (2.0 / values_outside).sqrt();
+        let standard_error = (2.0 / values_outside).sqrt();
+        let is_raised = length > dimension && variance > 1.0 + SIGNIFICANT * standard_error;
         let basis = basis.rows().map(<[f64]>::to_vec).collect();
         Self { basis, components, residual_variance: if is_raised { variance } else { 1.0 } }
     }
@@ -115,13 +114,8 @@ fn reduce(points: &Matrix) -> (Matrix, Matrix) {
         .map_or(Matrix::zeros(0, length), |axes| axes.vectors);
     // James and Stein's factor takes the mean's own noise out of the coordinates.
     let mut coordinates = points.view().times(basis.t());
-    coordinates.subtract_from_rows(
-        &basis
-            .view()
-            .times_vector(&mean)
-            .iter()
-            .map(|mean| (1.0 - trusted) * mean)
-            .collect::<Vec<_>>(),
-    );
+    let mut noise_in_mean = basis.view().times_vector(&mean);
+    noise_in_mean.iter_mut().for_each(|value| *value *= 1.0 - trusted);
+    coordinates.subtract_from_rows(&noise_in_mean);
     (basis, coordinates)
 }

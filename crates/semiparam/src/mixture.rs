@@ -9,6 +9,8 @@ const RESTARTS: usize = 3;
 const MAX_ITERATIONS: usize = 50;
 /// A gain in log-likelihood, in nats, that is too small to go on for.
 const SETTLED: f64 = 0.02;
+/// A component whose shares add up to less than this is empty, and is dropped.
+const LEAST_POINTS: f64 = 1e-6;
 
 /// How a component's covariance may exceed that of the noise.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,7 +47,8 @@ impl Family {
     /// The most likely mixture that a few random starts find.
     pub(crate) fn fit(self, points: &Matrix, random: &mut Random) -> Mixture {
         let mut best = self.climb(points, random);
-        for _ in 1..if self.components > 1 { RESTARTS } else { 1 } {
+        let starts = if self.components > 1 { RESTARTS } else { 1 };
+        for _ in 1..starts {
             let other = self.climb(points, random);
             if other.log_ratio > best.log_ratio {
                 best = other;
@@ -77,7 +80,7 @@ impl Family {
     /// The component that best explains the points, each counted by its share.
     fn maximise(self, points: &Matrix, shares: &[f64]) -> Option<Component> {
         let (dimension, total) = (points.column_count(), shares.iter().sum::<f64>());
-        if total < 1e-6 {
+        if total < LEAST_POINTS {
             return None;
         }
         let mut mean = vec![0.0; dimension];
@@ -109,7 +112,8 @@ impl Family {
 /// Each component's share of each point, and the log-likelihood ratio of all the points.
 fn expect(points: &Matrix, components: &[Component]) -> (Matrix, f64) {
     let ratios: Vec<_> = components.iter().map(Component::log_ratio).collect();
-    let (mut shares, mut total) = (Matrix::zeros(components.len(), points.row_count()), 0.0);
+    let mut shares = Matrix::zeros(components.len(), points.row_count());
+    let mut total = 0.0;
     let mut terms = vec![0.0; components.len()];
     for (index, point) in points.rows().enumerate() {
         terms.iter_mut().zip(&ratios).for_each(|(term, ratio)| *term = ratio(point));

@@ -33,7 +33,7 @@ impl Rate {
     }
 
     /// Half a count on each side keeps the odds finite at 0 and 1.
-    fn log_odds(self) -> f64 {
+    fn smoothed_log_odds(self) -> f64 {
         ((self.hits as f64 + 0.5) / ((self.trials - self.hits) as f64 + 0.5)).ln()
     }
 
@@ -68,9 +68,8 @@ impl Performance {
         }
         // An estimate strictly between 0 and 1 is used as it is, as in eq. 11.
         let log_odds = |rate: Rate| {
-            Some((rate.get() / (1.0 - rate.get())).ln())
-                .filter(|odds| odds.is_finite())
-                .unwrap_or(rate.log_odds())
+            let plain = (rate.get() / (1.0 - rate.get())).ln();
+            if plain.is_finite() { plain } else { rate.smoothed_log_odds() }
         };
         let gamma = log_odds(beta) - log_odds(alpha);
         let shift = (gamma / rho.max(f64::MIN_POSITIVE)).clamp(-LARGEST_SHIFT, LARGEST_SHIFT);

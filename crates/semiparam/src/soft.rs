@@ -8,6 +8,9 @@ use crate::{Error, Law, Subspace};
 
 /// Windows that one task scores, and draws in each random stream.
 const BATCH: usize = 4096;
+/// The streams of the first round of simulation, and the factor by which each round has more.
+const FIRST_STREAMS: usize = 16;
+const GROWTH: usize = 4;
 /// The least weight of the matched filter, so that it breaks ties even when `ρ` is zero.
 const LEAST_RHO: f64 = 1e-3;
 
@@ -90,7 +93,8 @@ impl SoftTest {
         loop {
             monitor.report("simulating noise", ratios.len() as u64, MAX_DRAWS as u64)?;
             let streams = ratios.len() / BATCH;
-            ratios.par_extend((streams..(4 * streams).max(16)).into_par_iter().flat_map_iter(draw));
+            let wanted = (GROWTH * streams).max(FIRST_STREAMS);
+            ratios.par_extend((streams..wanted).into_par_iter().flat_map_iter(draw));
             let weights: Vec<f64> =
                 ratios.iter().map(|g| 2.0 / (1.0 + g.exp()) / ratios.len() as f64).collect();
             let terms = |threshold: f64| {
@@ -107,9 +111,8 @@ impl SoftTest {
             let terms = terms(threshold);
             let error = (dot(&terms, &terms) - 1.0 / terms.len() as f64).max(0.0).sqrt();
             let exhausted = ratios.len() >= MAX_DRAWS;
-            if threshold.is_finite()
-                && error < if exhausted { RATE_PRECISION } else { AIMED_PRECISION }
-            {
+            let allowed = if exhausted { RATE_PRECISION } else { AIMED_PRECISION };
+            if threshold.is_finite() && error < allowed {
                 return Ok(threshold);
             } else if exhausted || !threshold.is_finite() {
                 return Err(Error::RateTooLow(false_alarm_rate));

@@ -5,6 +5,10 @@ use crate::Error;
 
 /// The share of the signal's norm that may lie outside the subspace, as rounding in a file.
 const MISFIT: f64 = 1e-3;
+/// A direction with at most this share of its norm outside the earlier ones depends on them.
+const DEPENDENT: f64 = 1e-9;
+/// Keeps `ρ²`, and the scores that hold it, finite.
+const LARGEST_RHO: f64 = 1e50;
 
 /// The model `z = P x + Q y + ξ` of Amehraye and Fillatre, eq. 1, with white Gaussian noise `ξ`.
 ///
@@ -38,7 +42,7 @@ impl Subspace {
             return Err(Error::NotOneSignal(signal.len()));
         }
         let norm = dot(signal.values(), signal.values()).sqrt();
-        if !(deviation > 0.0 && deviation.is_finite() && norm / deviation < 1e50) {
+        if !(deviation > 0.0 && deviation.is_finite() && norm / deviation < LARGEST_RHO) {
             return Err(Error::Deviation(deviation));
         }
         let directions = match directions.filter(|directions| !directions.is_empty()) {
@@ -62,7 +66,8 @@ impl Subspace {
             // With no modelled signal, any direction serves to break the inner detector's ties.
             template[0] = 1.0;
         }
-        let (signal, directions) = (signal.clone().into_owned(), directions.clone().into_owned());
+        let signal = signal.clone().into_owned();
+        let directions = directions.clone().into_owned();
         Ok(Self { signal, directions, deviation, reflections, template, rho: inside / deviation })
     }
 
@@ -113,8 +118,9 @@ impl Subspace {
 
     /// Eqs. 7 and 8: each window's `x0ᵀ z_p / (σ |x0|)`, and all the parts `z_q`.
     pub(crate) fn split(&self, values: &[f64]) -> (Vec<f64>, Vec<f64>) {
-        let (mut matched, mut unmodelled, mut turned) =
-            (Vec::new(), Vec::with_capacity(values.len()), Vec::new());
+        let mut matched = Vec::new();
+        let mut unmodelled = Vec::with_capacity(values.len());
+        let mut turned = Vec::new();
         for window in values.chunks_exact(self.signal.width()) {
             window.clone_into(&mut turned);
             reflect_in_place(&self.reflections, &mut turned);
@@ -143,7 +149,7 @@ fn reflections(directions: &Windows<'_>) -> Result<Vec<Vec<f64>>, Error> {
     for (index, direction) in directions.rows().enumerate() {
         let mut normal = reflect(&reflections, direction).split_off(index);
         let fresh = dot(&normal, &normal).sqrt();
-        if fresh <= 1e-9 * dot(direction, direction).sqrt() {
+        if fresh <= DEPENDENT * dot(direction, direction).sqrt() {
             return Err(Error::DependentDirection(index + 1));
         }
         normal[0] += fresh.copysign(normal[0]);

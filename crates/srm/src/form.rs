@@ -64,7 +64,8 @@ pub(crate) fn lower_triangle(matrix: &Matrix) -> Vec<f64> {
 
 /// On real windows, the two parts of one complex filter serve two axes.
 fn filter_along_two(axes: &[(&[f64], f64)]) -> Filter {
-    let (first, second) = (axes[0], axes.get(1).copied().unwrap_or((axes[0].0, 0.0)));
+    let first = axes[0];
+    let second = axes.get(1).copied().unwrap_or((axes[0].0, 0.0));
     let taps = first.0.iter().zip(second.0).map(|(&re, &im)| Complex64::new(re, im)).collect();
     Filter { taps, centre: Complex64::ZERO, squared: [first.1, second.1], linear: 0.0 }
 }

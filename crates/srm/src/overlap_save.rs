@@ -36,7 +36,8 @@ impl OverlapSave {
     pub(crate) fn new(shape: Shape, filters: &[Filter], offset: f64) -> Self {
         // Longer blocks waste less on their overlap, while they fit in the cache.
         let size = (8 * shape.length).clamp(512, 4096).max(4 * shape.length).next_power_of_two();
-        let (forward, inverse) = (sigdet_fft::forward(size), sigdet_fft::inverse(size));
+        let forward = sigdet_fft::forward(size);
+        let inverse = sigdet_fft::inverse(size);
         let respond = |filter: &Filter| {
             let values: &[f64] = bytemuck::cast_slice(&filter.taps);
             let gain = Some(dot(values, values).sqrt()).filter(|&gain| gain > 0.0).unwrap_or(1.0);
@@ -69,7 +70,8 @@ impl OverlapSave {
         let size = self.forward.len();
         let mut buffers =
             Buffers { spectrum: zeros(size), output: zeros(size), scratch: zeros(scratch) };
-        let (parts, windows) = (self.shape.field.values_per_sample(), self.windows_per_block(hop));
+        let parts = self.shape.field.values_per_sample();
+        let windows = self.windows_per_block(hop);
         for (block, scores) in scores.chunks_mut(windows).enumerate() {
             let samples = (scores.len() - 1) * hop + self.shape.length;
             let values = &values[block * windows * hop * parts..][..samples * parts];
@@ -111,8 +113,8 @@ impl OverlapSave {
             }
             let Response { centre, squared, linear, .. } = *response;
             for (score, y) in scores.iter_mut().zip(&*output) {
-                let (re, im) =
-                    (f64::from(y.re) * level - centre.re, f64::from(y.im) * level - centre.im);
+                let re = f64::from(y.re) * level - centre.re;
+                let im = f64::from(y.im) * level - centre.im;
                 *score += (squared[0] * re + linear) * re + squared[1] * im * im;
             }
         }

@@ -79,7 +79,10 @@ fn power_terms(a: f64, b: f64, x: f64, y: f64) -> f64 {
 
 /// `ln(n!)` less Stirling's approximation to it.
 fn stirling_error(n: f64) -> f64 {
-    if n < 25.0 {
+    /// From here up, four terms of the series reach about double precision.
+    const SERIES_FROM: f64 = 25.0;
+
+    if n < SERIES_FROM {
         return ln_gamma(n + 1.0) - (n * n.ln() - n + 0.5 * (TAU * n).ln());
     }
     polynomial(n.powi(-2), &[1.0 / 12.0, -1.0 / 360.0, 1.0 / 1260.0, -1.0 / 1680.0]) / n

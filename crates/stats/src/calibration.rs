@@ -116,9 +116,12 @@ impl Calibration {
 
     /// The threshold above which signal is the likelier class.
     pub(crate) fn even_odds(&self) -> f64 {
+        /// Log odds up to this are even but for rounding.
+        const EVEN: f64 = 1e-12;
+
         if self.slope > 0.0 {
             self.score_of(-self.intercept / self.slope)
-        } else if self.intercept > 1e-12 {
+        } else if self.intercept > EVEN {
             f64::NEG_INFINITY
         } else {
             f64::INFINITY

@@ -85,13 +85,16 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// The rows of the lower triangular `L` with `L L' = matrix`, each ending on the diagonal.
 fn cholesky(matrix: &[f64], size: usize) -> Result<Vec<Vec<f64>>, Error> {
+    /// How far mirrored entries may differ by rounding, as a correlation.
+    const ASYMMETRY: f64 = 1e-9;
+
     let entry = |row: usize, column: usize| matrix[row * size + column];
     let mut factor = Vec::with_capacity(size);
     for i in 0..size {
         let mut row = substitute(&factor, &matrix[i * size..]);
         let pivot = entry(i, i) - dot(&row, &row);
         let symmetric = (0..i).all(|j| {
-            (entry(i, j) - entry(j, i)).abs() <= 1e-9 * entry(i, i).sqrt() * entry(j, j).sqrt()
+            (entry(i, j) - entry(j, i)).abs() <= ASYMMETRY * entry(i, i).sqrt() * entry(j, j).sqrt()
         });
         // A pivot within rounding of zero means a singular matrix.
         if !(symmetric && pivot > size as f64 * f64::EPSILON * entry(i, i).abs()) {

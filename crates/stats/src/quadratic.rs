@@ -81,7 +81,10 @@ impl GaussianQuadratic {
 
     /// The point that has these tails.
     pub(crate) fn locate(&self, tails: Tails) -> f64 {
-        let normal = inverse_q(tails.upper).clamp(-40.0, 40.0);
+        /// In deviations. A normal tail underflows before this.
+        const FARTHEST: f64 = 40.0;
+
+        let normal = inverse_q(tails.upper).clamp(-FARTHEST, FARTHEST);
         // Without the constant and the scale, the guess tells the search how far to step.
         let unit = Self { terms: self.terms.clone(), scale: 1.0, constant: 0.0 };
         let root = tails.locate(|x| unit.tails(x), unit.mean() + normal * unit.deviation());

@@ -127,7 +127,8 @@ fn descend(terms: &[Term], constant: f64) -> f64 {
     let peak = (1.0 + terms.iter().map(Term::variance).sum::<f64>()).sqrt().recip();
     let scale = terms.iter().map(|term| 0.5 / term.weight.abs()).fold(peak, f64::min);
 
-    let (mut corner, mut side) = (Complex64::ZERO, Complex64::new(0.0, 0.5 * scale));
+    let mut corner = Complex64::ZERO;
+    let mut side = Complex64::new(0.0, 0.5 * scale);
     let mut total = 0.0;
     for _ in 0..MOST_SIDES {
         let at = |node: f64| integrand(corner + side * (0.5 + 0.5 * node));

@@ -64,8 +64,9 @@ impl HeldOut {
         let mut order: Vec<usize> = (0..indices.len()).collect();
         // A stable sort merges the ascending runs that the splits supply.
         order.sort_by_key(|&place| indices[place]);
-        let (indices, scores, labels) =
-            (select(&indices, &order), select(&scores, &order), select(&labels, &order));
+        let indices = select(&indices, &order);
+        let scores = select(&scores, &order);
+        let labels = select(&labels, &order);
         if let Some([index, _]) = indices.array_windows().find(|[a, b]| a == b) {
             return Err(Error::TestedTwice { place: index.saturating_add(1) });
         }

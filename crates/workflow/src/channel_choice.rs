@@ -14,6 +14,9 @@ use crate::{Channels, Error, Listener, Reading};
 /// The value of `--channel` that takes every channel, even for a model that names some.
 const ALL: &str = "all";
 
+/// The share by which `--rate` may differ from a file's own rate, as either may be rounded.
+const RATE_TOLERANCE: f64 = 1e-3;
+
 /// The channels among which a job chooses: all of a recording's, or those of one of its stations.
 struct Choice<'a, 'b> {
     reading: &'b Reading,
@@ -33,10 +36,12 @@ impl<'a> Choice<'a, '_> {
         self.opened.description().channels[index].name.clone().unwrap_or_else(number)
     }
 
-    /// Those that hold no marks. Beside one column of marks, others like it would give them away.
+    /// The channels that hold samples, and not marks. If one column holds marks, other columns of
+    /// zeros and ones are left out too, since a model could read the answers from them.
     fn of_samples(&self, listener: &dyn Listener) -> Result<Vec<usize>, Error> {
-        let (marked, mut flags, mut rest) =
-            (self.find(&self.reading.event_columns)?, Vec::new(), Vec::new());
+        let marked = self.find(&self.reading.event_columns)?;
+        let mut flags = Vec::new();
+        let mut rest = Vec::new();
         for &index in self.among.iter().filter(|index| !marked.contains(index)) {
             let is_flags = !marked.is_empty() && holds_flags(&*self.opened.source(&[index])?)?;
             if is_flags { flags.push(self.label(index)) } else { rest.push(index) }
@@ -112,7 +117,7 @@ impl<'a> Choice<'a, '_> {
         let (description, path) = (self.opened.description(), self.path);
         let first = &description.channels[indices[0]];
         let rate = match (first.rate, self.reading.rate) {
-            (Some(own), Some(given)) if (own / given - 1.0).abs() > 1e-3 => {
+            (Some(own), Some(given)) if (own / given - 1.0).abs() > RATE_TOLERANCE => {
                 let cause = format!(
                     "its sample rate is {own} Hz, but --rate says {given}; leave --rate out, or give \
                      --time-expansion if it is slowed"
@@ -164,20 +169,18 @@ impl Reading {
     ) -> Result<Vec<Channels<'a>>, Error> {
         let stations = opened.description().stations();
         let sets = |among| Choice { reading: self, opened, path, among }.sets(model, listener);
+        let fits_model = |set: &Channels<'_>| {
+            model.is_none_or(|model| model.front_end.channels == set.source.channel_count())
+        };
         let (mut all, mut unfit) = (Vec::new(), Vec::new());
         for among in &stations {
             match sets(among) {
-                Ok(own)
-                    if model.is_none_or(|model| {
-                        model.front_end.channels == own[0].source.channel_count()
-                    }) =>
-                {
-                    all.extend(own)
-                }
+                Ok(own) if fits_model(&own[0]) => all.extend(own),
                 _ => unfit.extend(&opened.description().channels[among[0]].station),
             }
         }
         if all.is_empty() {
+            // No station fits, so the first one gives the reason.
             return sets(&stations[0]);
         } else if !unfit.is_empty() {
             listener.note(
@@ -218,7 +221,8 @@ impl Reading {
     /// The marks that the columns of events hold.
     pub(crate) fn flagged(&self, opened: &Opened<'_>, path: &Path) -> Result<Vec<MarkRow>, Error> {
         let among: &Vec<usize> = &(0..opened.description().channels.len()).collect();
-        let (choice, mut rows) = (Choice { reading: self, opened, path, among }, Vec::new());
+        let choice = Choice { reading: self, opened, path, among };
+        let mut rows = Vec::new();
         for index in choice.find(&self.event_columns)? {
             let Channels { source, rate, .. } = choice.read_together(&[index], None)?;
             rows.extend(flagged_events(&*source, rate, &choice.label(index)).about(path)?);

@@ -43,7 +43,8 @@ impl Channels<'_> {
     pub fn read_into(&self, values: &mut [f64], listener: &dyn Listener) -> Result<(), Error> {
         /// As long as the blocks of compressed sound, so that no two threads want the same one.
         const SAMPLES: usize = 1 << 18;
-        let (count, parts) = (self.source.sample_count(), self.source.field().values_per_sample());
+        let count = self.source.sample_count();
+        let parts = self.source.field().values_per_sample();
         let mut stretches: Vec<Vec<&mut [f64]>> =
             (0..count).step_by(SAMPLES).map(|_| Vec::new()).collect();
         for channel in values.chunks_mut(count as usize * parts) {
@@ -65,7 +66,7 @@ impl Channels<'_> {
     }
 
     /// Tells of any damage that reading has met, and says whether there was some.
-    pub fn report_losses(&self, listener: &dyn Listener) -> bool {
+    pub(crate) fn report_losses(&self, listener: &dyn Listener) -> bool {
         report_losses(&self.losses, listener)
     }
 

@@ -76,12 +76,8 @@ fn kinds_in(
 ) -> Result<BTreeMap<String, Vec<Files>>, Error> {
     let (mut kinds, mut loose) = (BTreeMap::<String, Vec<Files>>::new(), Vec::new());
     for files in find_recordings(&[folder.into()], are_raw)?.recordings {
-        match files[0]
-            .strip_prefix(folder)
-            .ok()
-            .and_then(Path::parent)
-            .and_then(|own| own.iter().next())
-        {
+        let subfolder = files[0].strip_prefix(folder).ok().and_then(Path::parent);
+        match subfolder.and_then(|own| own.iter().next()) {
             Some(kind) => kinds.entry(kind.to_string_lossy().into()).or_default().push(files),
             None => loose.push(files),
         }

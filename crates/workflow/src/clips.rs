@@ -20,6 +20,8 @@ pub(crate) const UNLABELLED: &str = "event";
 const AROUND_POINTS: f64 = 0.5;
 /// The letters of a label or a name that go into a file's name. Systems allow 255 bytes.
 const LONGEST_NAME: usize = 50;
+/// In hertz. A WAV header holds the bytes a second in 32 bits.
+const WAV_RATE_LIMIT: f64 = 1e8;
 
 /// The cutting of clips, as the command line asks for it.
 #[derive(Clone, Debug)]
@@ -67,11 +69,8 @@ impl ClipsJob {
                 continue;
             }
             for channels in signal.open_stations(&self.reading, None, listener)? {
-                for row in marks
-                    .on(signal, &channels, labels, listener)?
-                    .iter()
-                    .flat_map(|table| &table.rows)
-                {
+                let tables = marks.on(signal, &channels, labels, listener)?;
+                for row in tables.iter().flat_map(|table| &table.rows) {
                     listener.report("writing clips", written.len() as u64, total as u64)?;
                     let path = self.name(signal.path(), row, &channels, &mut names);
                     match self.write(&channels, row.span, &path)? {
@@ -127,14 +126,11 @@ impl ClipsJob {
         self.folder.join(format!("{}.{ending}", name.unwrap_or(plain)))
     }
 
-    /// Whether any of the span was in the recording.
+    /// Writes a clip and returns true, unless none of the span is in the recording.
     fn write(&self, channels: &Channels<'_>, span: Span, path: &Path) -> Result<bool, Error> {
         let Channels { source, rate, .. } = channels;
-        let span = span.widened(self.margin.unwrap_or(if span.duration() > 0.0 {
-            0.0
-        } else {
-            AROUND_POINTS
-        }));
+        let usual_margin = if span.duration() > 0.0 { 0.0 } else { AROUND_POINTS };
+        let span = span.widened(self.margin.unwrap_or(usual_margin));
         let first = (span.start * rate).round() as u64;
         let end = ((span.end * rate).round() as u64).max(first + 1).min(source.sample_count());
         let width = source.channel_count() * source.field().values_per_sample();
@@ -142,14 +138,14 @@ impl ClipsJob {
             return Ok(false);
         } else if path.exists() {
             return Err("it exists already; choose another folder").about(path);
-        } else if (end - first) * width as u64 * 8 > limits::FILE_BYTES {
+        } else if (end - first) * (width * size_of::<f64>()) as u64 > limits::FILE_BYTES {
             return Err("the event is too long for a clip").about(path);
         }
         let values = read_windows(&**source, first as i64..end as i64)?;
         let folder = path.parent().unwrap_or(&self.folder);
         std::fs::create_dir_all(folder).about(folder)?;
-        let (mut file, shape) =
-            (OutputFile::create(path, &[])?, [(end - first) as usize, source.channel_count()]);
+        let mut file = OutputFile::create(path, &[])?;
+        let shape = [(end - first) as usize, source.channel_count()];
         match source.field() {
             _ if fits_wav(*rate) => {
                 let start =
@@ -165,7 +161,7 @@ impl ClipsJob {
 }
 
 fn fits_wav(rate: f64) -> bool {
-    rate.fract() == 0.0 && rate < 1e8
+    rate.fract() == 0.0 && rate < WAV_RATE_LIMIT
 }
 
 /// Text as part of a file's name, which cannot leave its folder or be hidden.

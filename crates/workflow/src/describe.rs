@@ -11,8 +11,7 @@ use crate::estimate::Estimate;
 /// Names with their values, in the order to show them.
 pub type Facts = Vec<(String, String)>;
 
-/// The samples from each place where an event may be centred to the next, and the least between
-/// two events of a kind.
+/// In samples: the step of a scan, and the least spacing of two events of a kind.
 fn hop_and_spacing(model: &Model) -> (usize, Option<usize>) {
     match &model.engine {
         Engine::Windows { sliding, .. } => (sliding.hop, Some(sliding.spacing)),
@@ -165,7 +164,7 @@ fn held_out_estimates(training: &Training) -> Vec<Estimate> {
     }
 }
 
-/// The same in words.
+/// How the model did on held-out data, in words.
 pub fn held_out_facts(training: &Training) -> Facts {
     let facts = held_out_estimates(training).into_iter().filter_map(|estimate| estimate.fact());
     let selection = training.wigner.as_ref().map(|search| search.selection);

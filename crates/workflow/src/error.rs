@@ -58,7 +58,8 @@ pub(crate) trait About<T> {
 impl<T, E: Display> About<T> for Result<T, E> {
     fn about(self, path: &Path) -> Result<T, Error> {
         self.map_err(|error| {
-            let (name, message) = (format!("{}: ", sigdet_io::path_text(path)), error.to_string());
+            let name = format!("{}: ", sigdet_io::path_text(path));
+            let message = error.to_string();
             // A failed read has already named it.
             Error::Refused(if message.starts_with(&name) { message } else { name + &message })
         })

@@ -63,7 +63,7 @@ impl Estimate {
         Self { key: "false_alarms_per_hour", name: "false alarms an hour", value }
     }
 
-    /// Itself, if the data can tell it.
+    /// Drops the value unless `is_known`.
     pub(crate) fn filter(self, is_known: bool) -> Self {
         Self { value: self.value.filter(|_| is_known), ..self }
     }

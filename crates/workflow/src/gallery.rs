@@ -14,9 +14,11 @@ use crate::{Channels, Error};
 
 /// The pictures under one heading.
 pub(crate) const PICTURES: usize = 8;
+/// The rows, and the columns, of a spectrogram.
 const SIDE: usize = 96;
-/// The events' lengths that a picture spans.
+/// A picture spans this many times its event's length, and at least so many samples.
 const CONTEXT: f64 = 3.0;
+const LEAST_SAMPLES: f64 = 64.0;
 const MOST_WAVEFORMS: usize = 6;
 
 /// Some events, drawn.
@@ -101,8 +103,8 @@ impl Picture {
     ) -> Result<Self, Error> {
         let Channels { source, rate, label, .. } = channels;
         let usual = model.front_end.window as f64 / model.rate().unwrap_or(*rate);
-        let shown =
-            Span::around(span.midpoint(), (CONTEXT * span.duration().max(usual)).max(64.0 / rate));
+        let seconds = (CONTEXT * span.duration().max(usual)).max(LEAST_SAMPLES / rate);
+        let shown = Span::around(span.midpoint(), seconds);
         let shown = Span { start: shown.start.max(0.0), end: shown.end.min(channels.seconds()) };
         let view = View {
             source: &**source,

@@ -65,23 +65,17 @@ impl Reading {
     /// Without a length, the file is one vector.
     pub(crate) fn vectors(path: &Path, length: Option<usize>) -> Result<Windows<'static>, Error> {
         let matrix = sigdet_io::read_matrix(path, &MatrixOptions::default())?;
-        let (rows, columns, parts) =
-            (matrix.rows, matrix.columns, matrix.field.values_per_sample());
-        let length =
-            match length {
-                None if rows.min(columns) == 1 => rows * columns,
-                Some(length) if rows == length || columns == length => length,
-                None => {
-                    return Err(format!(
-                        "expected one row of numbers, but there are {rows} rows of {columns}"
-                    ))
-                    .about(path);
-                }
-                Some(length) => return Err(format!(
-                    "expected columns of {length} numbers, but there are {rows} rows of {columns}"
-                ))
-                .about(path),
-            };
+        let (rows, columns) = (matrix.rows, matrix.columns);
+        let parts = matrix.field.values_per_sample();
+        let length = match length {
+            None if rows.min(columns) == 1 => Ok(rows * columns),
+            None => Err("one row of".to_owned()),
+            Some(length) if rows == length || columns == length => Ok(length),
+            Some(length) => Err(format!("columns of {length}")),
+        };
+        let refusal =
+            |form| format!("expected {form} numbers, but there are {rows} rows of {columns}");
+        let length = length.map_err(refusal).about(path)?;
         let place = |vector: usize, sample: usize| {
             if rows == length { sample * columns + vector } else { vector * columns + sample }
         };

@@ -26,8 +26,8 @@ impl KindTable {
 
     pub(crate) fn facts(&self) -> Facts {
         let fact = |(class, label): (usize, &String)| {
-            let (right, all) =
-                (self.counts[class][class], self.counts[class].iter().sum::<usize>());
+            let right = self.counts[class][class];
+            let all = self.counts[class].iter().sum::<usize>();
             let others = self.counts.iter().map(|row| row[class]).sum::<usize>() - right;
             (
                 format!("label {label}"),

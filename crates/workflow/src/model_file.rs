@@ -8,9 +8,13 @@ use sigdet_pipeline::Model;
 use crate::Error;
 use crate::error::About;
 
+/// The bytes that are read to tell whether a file is JSON.
+const PEEKED_BYTES: u64 = 64;
+
 /// Opens a model file.
 pub fn load_model(path: &Path) -> Result<Model, Error> {
-    let (mut file, mut text) = (File::open(path).about(path)?.take(64), Vec::new());
+    let mut file = File::open(path).about(path)?.take(PEEKED_BYTES);
+    let mut text = Vec::new();
     file.read_to_end(&mut text).about(path)?;
     // A recording given in the model's place may be far too large to read.
     if text.trim_ascii_start().first().is_none_or(|&first| first == b'{') {

@@ -46,8 +46,9 @@ struct Pairs<'a> {
     files: Vec<&'a [PathBuf]>,
     names: Names,
     each: Vec<Vec<Arc<MarkTable>>>,
-    /// A table without rows, once any has named recordings: the others then have no events.
-    silence: Option<Arc<MarkTable>>,
+    /// An empty table for each recording that gets no other. It is set once a table has named
+    /// recordings, since those that it leaves out then have no events.
+    no_events: Option<Arc<MarkTable>>,
 }
 
 impl<'a> Pairs<'a> {
@@ -60,7 +61,7 @@ impl<'a> Pairs<'a> {
         Self {
             names: Names::for_tables(placed),
             each: vec![Vec::new(); files.len()],
-            silence: None,
+            no_events: None,
             files,
         }
     }
@@ -69,7 +70,7 @@ impl<'a> Pairs<'a> {
     fn share(&mut self, table: &MarkTable) -> bool {
         let Some(shares) = table.share(&self.names) else { return false };
         shares.into_iter().for_each(|(place, share)| self.each[place].push(share.into()));
-        self.silence.get_or_insert_with(|| MarkTable::new(&table.path, Vec::new()).into());
+        self.no_events.get_or_insert_with(|| MarkTable::new(&table.path, Vec::new()).into());
         true
     }
 
@@ -80,7 +81,7 @@ impl<'a> Pairs<'a> {
 
     /// A table may name its recordings in a column. Any other is for the recording that it is named
     /// after, for the one in its own place if there is one for each, or for the only one. If it
-    /// holds dates, those tell.
+    /// holds dates, it goes to all, and their clocks place its rows. `None` if one fits nowhere.
     fn add_given(&mut self, tables: Vec<MarkTable>) -> Option<()> {
         let is_one_each = tables.len() == self.each.len();
         let namesakes: Vec<Option<usize>> =
@@ -177,11 +178,11 @@ impl<'a> Recordings<'a> {
         folders.iter().try_for_each(|folder| pairs.add_folder(folder, reading, listener))?;
         let is_paired = pairs.add_given(tables).is_some();
 
-        let Pairs { mut each, silence, .. } = pairs;
-        each.iter_mut().filter(|own| own.is_empty()).for_each(|own| own.extend(silence.clone()));
+        let Pairs { mut each, no_events, .. } = pairs;
+        each.iter_mut().filter(|own| own.is_empty()).for_each(|own| own.extend(no_events.clone()));
         let needs_all = reading.marked == Marked::All && lacking != Lacking::Kept;
-        let (has_none, lacks_some) =
-            (each.iter().all(Vec::is_empty), each.iter().any(Vec::is_empty));
+        let has_none = each.iter().all(Vec::is_empty);
+        let lacks_some = each.iter().any(Vec::is_empty);
         if !is_paired || (is_given && needs_all && lacks_some) {
             return Err(unpaired.into());
         }

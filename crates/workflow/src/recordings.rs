@@ -116,8 +116,8 @@ impl Recordings<'_> {
         files.collect()
     }
 
-    /// Opens them all. The marks' classes count through the labels that were asked for, or else
-    /// through the model's, and then through all others.
+    /// Opens them all. Classes are numbered first by the labels that were asked for, or else by
+    /// the model's, and then by the other labels as they occur.
     pub(crate) fn open(
         &self,
         reading: &Reading,
@@ -143,10 +143,9 @@ impl Recordings<'_> {
             let others: Vec<usize> =
                 other_labels.iter().map(|label| number_label(&mut labels, label)).collect();
             for mark in marks.iter_mut().filter(|_| !others.is_empty()) {
-                mark.class = mark
-                    .class
-                    .checked_sub(options.labels.len())
-                    .map_or(mark.class, |other| others[other]);
+                if let Some(other) = mark.class.checked_sub(options.labels.len()) {
+                    mark.class = others[other];
+                }
             }
             opened.push(OpenRecording { signal, channels, marks, refuted, unchecked, unexamined });
         }
@@ -193,14 +192,9 @@ fn check_labels(
         }
         return Ok(());
     };
-    let present = listed(
-        wanted
-            .iter()
-            .chain(others)
-            .enumerate()
-            .filter(|(class, _)| marked.contains(class))
-            .map(|it| it.1),
-    );
+    let all_labels = wanted.iter().chain(others).enumerate();
+    let present = all_labels.filter(|(class, _)| marked.contains(class));
+    let present = listed(present.map(|(_, label)| label));
     let finding = note!("no mark is labelled {:?}; the labels are {present}", wanted[absent]);
     let is_garbled = !wanted[absent].is_ascii()
         && others.iter().any(|own| own.contains(char::REPLACEMENT_CHARACTER));

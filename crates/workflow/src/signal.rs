@@ -37,8 +37,8 @@ impl Signal<'static> {
         Ok(recordings.into_iter().map(Self::Files).collect())
     }
 
-    /// The same, where there must be just one.
-    pub fn find_one(
+    /// The recording at a path, which must hold just one.
+    pub(crate) fn find_one(
         path: &Path,
         reading: &Reading,
         listener: &dyn Listener,
@@ -50,18 +50,15 @@ impl Signal<'static> {
             .about(path)
     }
 
-    /// The channels that training would read, which stay readable without it.
+    /// Opens the channels that training would read, without borrowing from `self`.
     pub(crate) fn detach(
         &self,
         reading: &Reading,
         listener: &dyn Listener,
     ) -> Result<Channels<'static>, Error> {
         let opened = Opened::File(reading.open(self.files(), None, listener)?);
-        Ok(first(
-            reading.channel_sets(&opened, self.path(), None, listener)?,
-            self.path(),
-            listener,
-        ))
+        let sets = reading.channel_sets(&opened, self.path(), None, listener)?;
+        Ok(first(sets, self.path(), listener))
     }
 }
 
@@ -125,8 +122,8 @@ impl Signal<'_> {
         model: Option<&Model>,
         listener: &dyn Listener,
     ) -> Result<Vec<Channels<'_>>, Error> {
-        let (mut sets, mut firsts) =
-            (self.open(reading, model, listener)?.into_iter().peekable(), Vec::new());
+        let mut sets = self.open(reading, model, listener)?.into_iter().peekable();
+        let mut firsts = Vec::new();
         while let Some(own) = sets.next() {
             let others: Vec<_> =
                 std::iter::from_fn(|| sets.next_if(|next| next.station() == own.station()))

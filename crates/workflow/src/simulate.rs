@@ -32,8 +32,9 @@ impl Simulation {
     /// Writes the files into a folder, and returns their paths.
     pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>, Error> {
         const TEST_PER_CLASS: usize = 2000;
-        if !((1..=1_000_000).contains(&self.per_class) && (1.0..=36_000.0).contains(&self.seconds))
-        {
+        let is_count_valid = (1..=1_000_000).contains(&self.per_class);
+        let is_length_valid = (1.0..=36_000.0).contains(&self.seconds);
+        if !(is_count_valid && is_length_valid) {
             return Err(Error::Refused(
                 "--per-class must be from 1 to 1,000,000, and --seconds from 1 to 36,000".into(),
             ));

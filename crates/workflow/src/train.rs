@@ -30,7 +30,7 @@ pub struct Trained {
     pub training: Training,
     /// The time that fitting took.
     pub seconds: f64,
-    /// Some of the examples in recordings, which may be gone by the time of a report.
+    /// Pictures of examples, drawn during training, since a report may outlive the recordings.
     pub(crate) galleries: Vec<Gallery>,
 }
 
@@ -59,7 +59,8 @@ impl TrainingJob {
         options: Options,
         listener: &dyn Listener,
     ) -> Result<Trained, Error> {
-        let (options, start) = (Options { rate: self.reading.rate, ..options }, Instant::now());
+        let options = Options { rate: self.reading.rate, ..options };
+        let start = Instant::now();
         Ok(finished(sigdet_train::train_on_table(table, &options, listener)?, start, listener))
     }
 
@@ -121,14 +122,10 @@ impl TrainingJob {
             options.signal = Some(Reading::vectors(path, None)?);
         }
         if let Some(path) = &self.subspace {
-            let length = options
-                .signal
-                .as_ref()
-                .ok_or("--subspace needs --signal, which may be all zeros")
-                .about(path)?
-                .shape()
-                .length;
-            options.subspace = Some(Reading::vectors(path, Some(length))?);
+            let signal = options.signal.as_ref();
+            let signal =
+                signal.ok_or("--subspace needs --signal, which may be all zeros").about(path)?;
+            options.subspace = Some(Reading::vectors(path, Some(signal.shape().length))?);
         }
         for known in [&mut options.signal, &mut options.subspace].into_iter().flatten() {
             *known = known.clone().into_field(field);

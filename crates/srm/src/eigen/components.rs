@@ -16,6 +16,10 @@ const MOST_VALUES: usize = 1 << 21;
 const MOST_LONG_WINDOWS: usize = 4096;
 /// A window counts for at most this multiple of its class's median energy.
 const LOUDEST: f64 = 10.0;
+/// The standard deviations by which the noise's mean must stand out to be modelled.
+const SIGNIFICANT: f64 = 4.0;
+/// The squared cosine that is assumed for a first component that does not stand out from noise.
+const DOUBTFUL_ALIGNMENT: f64 = 0.1;
 
 /// The terms of every structure, each with its share of the score's constant.
 pub(super) struct Components {
@@ -117,8 +121,11 @@ fn noise_model(shape: Shape, noise: &[&[f64]], signal: &[&[f64]]) -> (Spectra, V
         .fold(1e-200, f64::max);
     let spectra = Spectra::new(shape, Whitening::fit(by_time.collect(), rows.len(), parts, faint));
 
-    let (mut mean, error) = (spectra.of(&mean), width as f64 / noise.len() as f64);
-    if energy(&mean) > error * (1.0 + 4.0 * (2.0 / width as f64).sqrt()) {
+    let mut mean = spectra.of(&mean);
+    let error = width as f64 / noise.len() as f64;
+    // Without a true mean, the energy is `error` times a chi-square over its degrees of freedom.
+    let relative_deviation = (2.0 / width as f64).sqrt();
+    if energy(&mean) > error * (1.0 + SIGNIFICANT * relative_deviation) {
         spectra.denoise(&mut mean, error);
     } else {
         mean.fill(Complex64::ZERO);
@@ -170,7 +177,7 @@ impl Excess<'_> {
         for (value, axis) in axes.values.iter().zip(axes.vectors.rows()).step_by(self.parts) {
             let (excess, alignment) = match debias(value / count, aspect) {
                 Some(spike) => spike,
-                None if terms.is_empty() => (aspect.sqrt(), 0.1),
+                None if terms.is_empty() => (aspect.sqrt(), DOUBTFUL_ALIGNMENT),
                 None => break,
             };
             terms.push(self.term(axis, excess, alignment));

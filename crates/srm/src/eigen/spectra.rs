@@ -27,7 +27,8 @@ impl Spectra {
             if field == Field::Real && (2 * bin).is_multiple_of(length) { 1.0 } else { 2.0 }
         };
         let gains = (0..bins).map(|bin| (parts(bin) / length as f64).sqrt()).collect();
-        let (to_envelope, from_envelope) = (sigdet_fft::inverse(bins), sigdet_fft::forward(bins));
+        let to_envelope = sigdet_fft::inverse(bins);
+        let from_envelope = sigdet_fft::forward(bins);
         Self {
             shape,
             whitening,

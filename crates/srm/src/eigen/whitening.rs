@@ -32,12 +32,13 @@ impl Whitening {
         let mut power = (energy(&by_time) / samples as f64).max(least_power);
         let least_power = power * LEAST_RESIDUAL;
         let mut whitening = Self::of_white_noise(power);
-        let (mut forward, mut backward, mut filter) =
-            (by_time.clone(), by_time, vec![Complex64::ONE]);
+        let mut forward = by_time.clone();
+        let mut backward = by_time;
+        let mut filter = vec![Complex64::ONE];
         let (mut evidence, mut best) = (0.0, (0.0, 0));
         for order in 1..=MAX_ORDER.min(length / 2) {
-            let (forward, backward) =
-                (&mut forward[order * count..], &mut backward[..samples - order * count]);
+            let forward = &mut forward[order * count..];
+            let backward = &mut backward[..samples - order * count];
             let reflection =
                 -2.0 * correlation(forward, backward) / (energy(forward) + energy(backward));
             let residual = 1.0 - reflection.norm_sqr();
@@ -107,7 +108,9 @@ mod tests {
 
     #[test]
     fn a_complex_first_order_process_is_recognised() {
-        let (mut random, pole, count) = (Random::new(4, 0), Complex64::from_polar(0.9, 1.0), 2000);
+        let mut random = Random::new(4, 0);
+        let pole = Complex64::from_polar(0.9, 1.0);
+        let count = 2000;
         let mut innovation = || Complex64::new(random.normal(), random.normal());
         let mut by_time: Vec<_> =
             (0..count).map(|_| innovation() / (1.0 - pole.norm_sqr()).sqrt()).collect();

@@ -5,6 +5,7 @@ use sigdet_core::Random;
 use super::{Evaluator, Fitness, Partition};
 use crate::Error;
 
+const MOST_CELLS: usize = 1024;
 /// Offspring in each generation.
 const BROOD: usize = 32;
 /// Partitions that survive each generation.
@@ -34,9 +35,10 @@ impl Search {
         cell_counts.sort_unstable();
         cell_counts.dedup();
         match (cell_counts.first(), cell_counts.last()) {
-            (Some(1..), Some(..=1024)) => Ok(Self { cell_counts, generations }),
+            (Some(1..), Some(..=MOST_CELLS)) => Ok(Self { cell_counts, generations }),
             (_, most) => {
-                let value = most.filter(|&&most| most > 1024).map_or(0.0, |&most| most as f64);
+                let value =
+                    most.filter(|&&most| most > MOST_CELLS).map_or(0.0, |&most| most as f64);
                 Err(Error::Setting { name: "a number of cells", value, rule: "from 1 to 1024" })
             }
         }
@@ -62,7 +64,9 @@ impl Search {
             Partition { sites }
         };
         let mut survivors = select(evaluator, Vec::new(), (0..BROOD).map(refine).collect());
-        for _ in 0..if cells > 1 { self.generations } else { 0 } {
+        // One cell is the whole plane, wherever its site is.
+        let generations = if cells > 1 { self.generations } else { 0 };
+        for _ in 0..generations {
             let brood = (0..BROOD)
                 .map(|child| mutate(&survivors[child % SURVIVORS].1, side, random))
                 .collect();

@@ -44,7 +44,8 @@ impl Evaluator {
     /// # Errors
     /// If the number of values in a window is not a square.
     pub fn new(images: &Examples<'_>) -> Result<Self, Error> {
-        let (pixels, side) = (images.windows().width(), images.windows().width().isqrt());
+        let pixels = images.windows().width();
+        let side = pixels.isqrt();
         if side * side != pixels {
             return Err(Error::Setting {
                 name: "an image's size",
@@ -62,8 +63,8 @@ impl Evaluator {
                 let (before, line) = lines[bin * line_length..].split_at_mut(line_length);
                 let mut first = 0;
                 for (members, sign) in classes.iter().zip([-1.0, 1.0]) {
-                    let (values, size) =
-                        (&mut line[first..][..members.len()], members.len() as f64);
+                    let values = &mut line[first..][..members.len()];
+                    let size = members.len() as f64;
                     for (value, &example) in values.iter_mut().zip(members) {
                         *value = images.windows().row(example)[time * side + bin];
                     }

@@ -32,7 +32,8 @@ impl<'a> Family<'a> {
         alphas: &'a [f64],
         monitor: &'a dyn Monitor,
     ) -> Result<Self, Error> {
-        let (count, points) = (imaging.signals.len() / imaging.side, imaging.side.pow(2));
+        let count = imaging.signals.len() / imaging.side;
+        let points = imaging.side.pow(2);
         let too_many =
             |limit| Error::TooLarge { what: "the number of windows", found: count, limit };
         if count.min(points) > MAX_UNKNOWNS {

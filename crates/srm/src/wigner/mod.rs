@@ -115,7 +115,8 @@ pub fn fit(
     monitor: &dyn Monitor,
 ) -> Result<Fit, Error> {
     let imaging = Imaging::new(examples.windows(), &settings.kernel)?;
-    let (labels, alphas) = (examples.labels(), settings.criterion.alphas(examples.labels()));
+    let labels = examples.labels();
+    let alphas = settings.criterion.alphas(examples.labels());
     let (choice, weights, partition) = match &settings.resolution {
         Resolution::Full => {
             let family = full::Family::new(&imaging, &alphas, monitor)?;

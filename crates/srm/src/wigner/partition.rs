@@ -38,10 +38,10 @@ impl Partition {
                     start = (height - last.height) / (2.0 * (bin - last.bin));
                     // Coincident sites give NaN, and then the earlier one keeps the cell.
                     if start <= last.start {
-                        envelope.pop()
+                        envelope.pop();
                     } else {
                         break;
-                    };
+                    }
                 }
                 if start < side as f64 {
                     envelope.push(Piece { cell, bin, height, start });

@@ -111,7 +111,8 @@ impl Selection<'_> {
         let training =
             scores(&fitted, &train).into_iter().map(calibrate).collect::<Result<Vec<_>, _>>()?;
 
-        let (judged, alphas) = (held_out.as_ref().unwrap_or(&training), family.alphas().len());
+        let judged = held_out.as_ref().unwrap_or(&training);
+        let alphas = family.alphas().len();
         let assess = |(index, (step, _)): (usize, &(Step<F::Model>, _))| {
             let setting = index * alphas + best_by_log_loss(&judged[index * alphas..][..alphas]);
             let (objective, estimate) = self.risk(step, &judged[setting]);

@@ -92,7 +92,8 @@ mod tests {
 
     #[test]
     fn ties_pass_together_and_a_mark_without_a_peak_is_never_found() {
-        let (scores, labels) = (vec![4.0, 3.0, 3.0, 1.0], vec![true, true, false, false]);
+        let scores = vec![4.0, 3.0, 3.0, 1.0];
+        let labels = vec![true, true, false, false];
         let curve = Curve::new(&Scored { scores, labels, signal_count: 3 });
         assert_eq!(curve.0.len(), 3);
         assert_eq!(curve.best().map(|best| best.threshold), Some(2.0));

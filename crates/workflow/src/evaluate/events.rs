@@ -17,6 +17,10 @@ use crate::recordings::number_by_model;
 use crate::scan::{files_where, scan_deeply};
 use crate::{ChannelScan, Error, Facts, Listener, Reading, Recordings, TrainingJob};
 
+/// A curve has at least so many peaks, and so many more for each mark.
+const LEAST_PEAKS: usize = 100;
+const PEAKS_PER_MARK: usize = 2;
+
 /// A model's results on annotated recordings.
 pub struct RecordingEvaluation {
     pub(crate) scans: Vec<ChannelScan>,
@@ -137,7 +141,7 @@ impl RecordingEvaluation {
             let signal_count = marks.filter(|mark| mark.class == *class).count();
             // Peaks far below the last right one would swamp a histogram.
             let needed = own.iter().rposition(|(_, is_right)| *is_right).map_or(0, |last| last + 1);
-            let kept = own.iter().take(needed.max(100 + 2 * signal_count));
+            let kept = own.iter().take(needed.max(LEAST_PEAKS + PEAKS_PER_MARK * signal_count));
             let (scores, labels) = kept.map(|(peak, is_right)| (peak.score, *is_right)).unzip();
             (*class, label.as_str(), Scored { scores, labels, signal_count })
         })
@@ -151,20 +155,16 @@ impl RecordingEvaluation {
         let (mut each, mut errors) = (Vec::new(), [Vec::new(), Vec::new()]);
         for &(class, _) in kinds {
             let (mut hits, mut marks, mut events) = ([0, 0], 0, 0);
-            for (scan, pairing) in
-                self.scans[files.clone()].iter().zip(&self.pairings[files.clone()])
-            {
+            let scans = &self.scans[files.clone()];
+            let pairings = &self.pairings[files.clone()];
+            for (scan, pairing) in scans.iter().zip(pairings) {
                 marks += pairing.marks.iter().filter(|mark| mark.class == class).count();
-                for (index, event) in
-                    scan.events.iter().enumerate().filter(|(_, event)| event.class == class)
-                {
+                let own = scan.events.iter().enumerate().filter(|(_, event)| event.class == class);
+                for (index, event) in own {
                     events += 1;
                     hits[1] += usize::from(pairing.by_overlap[index].is_some());
-                    let Some(mark) =
-                        pairing.by_midpoint[index].map(|mark| pairing.marks[mark].span)
-                    else {
-                        continue;
-                    };
+                    let Some(paired) = pairing.by_midpoint[index] else { continue };
+                    let mark = pairing.marks[paired].span;
                     hits[0] += 1;
                     let is_point = mark.duration() == 0.0;
                     let [start, end] = if is_point {

@@ -89,7 +89,8 @@ impl WindowEvaluation {
 
     /// The results in words.
     pub fn facts(&self) -> Facts {
-        let (noise, signal) = (self.confusion.noise_count(), self.confusion.signal_count());
+        let noise = self.confusion.noise_count();
+        let signal = self.confusion.signal_count();
         let counts = match self.kind_table {
             Some(_) => (noise + signal).to_string(),
             None => format!("{noise} noise, {signal} signal"),

@@ -7,6 +7,7 @@ use sigdet_pipeline::{Class, Model};
 use sigdet_report::{Axis, Chart, Page, number};
 
 use crate::ChannelScan;
+use crate::clips::UNLABELLED;
 use crate::scan::tally::{Count, DAY, HOUR, Tally};
 
 /// The steps between ticks, in seconds.
@@ -35,7 +36,7 @@ const MOST_TICKS: f64 = 8.0;
 const LISTED_DATES: usize = 1000;
 
 pub(super) fn name_of(class: &Class) -> &str {
-    if class.label.is_empty() { "event" } else { &class.label }
+    if class.label.is_empty() { UNLABELLED } else { &class.label }
 }
 
 /// The counts of each kind, and if there are clocks, the counts by hour and by date.
@@ -75,8 +76,8 @@ pub(super) fn with_counts(mut page: Page, model: &Model, scans: &[ChannelScan]) 
             .chain(count.events.iter().map(usize::to_string))
             .collect::<Vec<_>>()
     };
-    let (clock, unclocked) =
-        (whose_clock(scans), scans.iter().filter(|scan| scan.timeline.is_none()).count());
+    let clock = whose_clock(scans);
+    let unclocked = scans.iter().filter(|scan| scan.timeline.is_none()).count();
     let caption = if unclocked > 0 {
         format!("{unclocked} recordings have no clock, and are left out.")
     } else {
@@ -93,8 +94,8 @@ pub(super) fn with_counts(mut page: Page, model: &Model, scans: &[ChannelScan]) 
     );
 
     let days = || by_date.keys().map(|&day| day as f64 * DAY);
-    let (first, last) =
-        (days().fold(f64::INFINITY, f64::min), days().fold(f64::NEG_INFINITY, f64::max));
+    let first = days().fold(f64::INFINITY, f64::min);
+    let last = days().fold(f64::NEG_INFINITY, f64::max);
     page = page.heading("By date");
     if first < last {
         page = page.figure(
@@ -165,11 +166,13 @@ fn dated_axis([start, end]: [f64; 2], least: f64, clock: &str) -> Axis {
         STEPS.into_iter().find(|&step| step >= needed).unwrap_or((needed / DAY).ceil() * DAY);
     let label = |time: f64| {
         let text = format!("{:.0}", Clock::showing(time, None));
+        // Places in `2024-05-01T12:30:45`.
+        let (date, to_minutes, to_seconds) = (0..10, 11..16, 11..19);
         let part = match step {
-            DAY.. => 0..10,
-            _ if time % DAY == 0.0 => 0..10,
-            60.0.. => 11..16,
-            _ => 11..19,
+            DAY.. => date,
+            _ if time % DAY == 0.0 => date,
+            60.0.. => to_minutes,
+            _ => to_seconds,
         };
         text.get(part).unwrap_or(&text).to_owned()
     };

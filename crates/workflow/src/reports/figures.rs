@@ -8,11 +8,14 @@ use crate::Error;
 use crate::evaluate::Curve;
 use crate::picture::axes;
 
+/// How far a histogram reaches on each side of the bulk of the scores, in widths of that bulk.
+const SHOWN_SPREADS: f64 = 4.0;
+
 /// Adds the ROC, if both classes occur, and the histograms of the scores.
 pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], threshold: f64) -> Page {
     if let Ok(roc) = Roc::new(scores, labels) {
         let at_threshold = Confusion::at(scores, labels, threshold);
-        // No false alarms has no place on a log axis, so it stands at the left edge.
+        // A log axis cannot show a rate of zero, so that is drawn as half a false alarm.
         let least = 0.5 / at_threshold.noise_count() as f64;
         let curve = roc
             .points()
@@ -42,16 +45,11 @@ pub(super) fn with_scores(mut page: Page, scores: &[f64], labels: &[bool], thres
 /// There is no ROC, since a scan has no number of windows to take a false-alarm rate from.
 pub(super) fn with_peaks(page: Page, peaks: &Scored, threshold: f64) -> Page {
     let Scored { scores, labels, .. } = peaks;
+    let names = ["highest other peaks", "at marks"];
     if scores.is_empty() {
         return page;
     } else if !(labels.contains(&false) && labels.contains(&true)) {
-        return with_histograms(
-            page,
-            scores,
-            labels,
-            ["highest other peaks", "at marks"],
-            threshold,
-        );
+        return with_histograms(page, scores, labels, names, threshold);
     }
     let curve: Vec<_> =
         Curve::new(peaks).0.iter().map(|point| (point.recall, point.precision)).collect();
@@ -64,7 +62,7 @@ pub(super) fn with_peaks(page: Page, peaks: &Scored, threshold: f64) -> Page {
         ["recall", "precision"].map(|name| Axis::linear(name).range(0.0, 1.02));
     let chart = Chart::new(recall, precision).line("", curve).points("threshold", at_threshold);
     let page = page.figure("Precision and recall", "A lower threshold moves to the right.", chart);
-    with_histograms(page, scores, labels, ["highest other peaks", "at marks"], threshold)
+    with_histograms(page, scores, labels, names, threshold)
 }
 
 fn with_histograms(
@@ -78,11 +76,13 @@ fn with_histograms(
     let mut sorted = scores.to_vec();
     sorted.sort_by(f64::total_cmp);
     let quantile = |share: f64| sorted[(share * (sorted.len() - 1) as f64) as usize];
-    let reach = 4.0 * (quantile(0.8) - quantile(0.2));
-    let [low, high] = if reach > 0.0 {
+    let (bulk_low, bulk_high) = (quantile(0.2), quantile(0.8));
+    let spread = bulk_high - bulk_low;
+    let [low, high] = if spread > 0.0 {
+        let past_threshold = threshold.min(quantile(1.0)) + spread;
         [
-            quantile(0.2) - reach,
-            (quantile(0.8) + reach).max(threshold.min(quantile(1.0)) + reach / 4.0),
+            bulk_low - SHOWN_SPREADS * spread,
+            (bulk_high + SHOWN_SPREADS * spread).max(past_threshold),
         ]
     } else {
         [f64::MIN, f64::MAX]

@@ -9,7 +9,7 @@ use sigdet_train::{Annotated, Checklist, Detection, Scored};
 
 use super::answers::{Answers, Kinds};
 use super::folder::Settings;
-use super::ledger::{Entry, Ledger};
+use super::ledger::{Entry, Ledger, by_file_and_time};
 use super::reviewed::Reviewed;
 use crate::scan::scan_deeply;
 use crate::{Error, Listener, Reading};
@@ -110,10 +110,8 @@ impl Found {
 
     /// The events of a kind that a person gave, and that no detection found.
     pub(super) fn unfound(&self, class: usize, ledger: &Ledger, settings: &Settings) -> usize {
-        let (found, kinds) = (
-            HashSet::<u64>::from_iter(self.answers.ids.iter().flatten().copied()),
-            self.kinds(settings),
-        );
+        let found: HashSet<u64> = self.answers.ids.iter().flatten().copied().collect();
+        let kinds = self.kinds(settings);
         let is_unfound = |&(id, _, entry): &(u64, usize, &Entry)| {
             entry.is_event() && kinds.is_of(class, entry) && !found.contains(&id)
         };
@@ -143,7 +141,7 @@ impl Found {
             |entry: &&Entry| (0..self.labels.len()).any(|class| kinds.is_of(class, entry));
         let events = ledger.entries().map(|(.., entry)| entry).filter(|entry| entry.is_event());
         rows.extend(events.filter(is_wanted).map(|entry| entry.row.clone()));
-        rows.sort_by(|a, b| a.file.cmp(&b.file).then(a.span.start.total_cmp(&b.span.start)));
+        rows.sort_by(by_file_and_time);
         // An event may have been both confirmed and drawn.
         rows.dedup_by(|later, earlier| {
             let are_given = later.verdict != earlier.verdict

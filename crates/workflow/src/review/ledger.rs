@@ -1,5 +1,6 @@
 //! A person's marks and verdicts, and the changes that can be taken back.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
@@ -151,7 +152,7 @@ impl Ledger {
         Ok((id, shown))
     }
 
-    /// Gives the entry as it is again, or else as it was, if there was a change to take back.
+    /// Takes back the last change, if any. It gives the entry that it restored, or else removed.
     pub(super) fn undo(&mut self, folder: &Folder) -> Result<Option<(u64, Entry)>, Error> {
         let Some((id, earlier)) = self.history.last().cloned() else { return Ok(None) };
         let undone = self.replace(id, earlier.clone(), folder)?;
@@ -159,7 +160,7 @@ impl Ledger {
         Ok(earlier.or(undone).map(|entry| (id, entry)))
     }
 
-    /// What cannot be saved does not happen.
+    /// Returns the entry that was there. If saving fails, that entry is put back.
     fn replace(
         &mut self,
         id: u64,
@@ -167,8 +168,8 @@ impl Ledger {
         folder: &Folder,
     ) -> Result<Option<Entry>, Error> {
         self.changes += 1;
-        let (entry, before) =
-            (entry.map(|own| Entry { stamp: self.changes, ..own }), self.entries.remove(&id));
+        let entry = entry.map(|own| Entry { stamp: self.changes, ..own });
+        let before = self.entries.remove(&id);
         let mut books: Vec<Book> = entry.iter().chain(&before).map(|own| own.book).collect();
         books.dedup();
         self.entries.extend(entry.map(|entry| (id, entry)));
@@ -183,7 +184,7 @@ impl Ledger {
     pub(super) fn save(&self, book: Book, folder: &Folder) -> Result<(), Error> {
         let mut rows: Vec<&MarkRow> =
             self.entries.values().filter(|own| own.book == book).map(|own| &own.row).collect();
-        rows.sort_by(|a, b| a.file.cmp(&b.file).then(a.span.start.total_cmp(&b.span.start)));
+        rows.sort_by(|a, b| by_file_and_time(a, b));
         folder.save_rows(book.file(), rows, book != Book::Marks)
     }
 
@@ -223,7 +224,8 @@ impl Ledger {
         self.changes
     }
 
-    /// The recordings with their tables. Of the sample, training learns only where not to assume.
+    /// The recordings with their tables. The sample's verdicts become unchecked, so that training
+    /// takes them neither as events nor as background.
     pub(super) fn for_training(&self, recordings: &[Reviewed]) -> Recordings<'static> {
         let table = |book: Book| MarkTable::new(book.file(), Vec::new());
         let mut tables = vec![Book::ALL.map(table); recordings.len()];
@@ -240,22 +242,23 @@ impl Ledger {
             tables
                 .iter_mut()
                 .for_each(|own| own.rows.sort_by(|a, b| a.span.start.total_cmp(&b.span.start)));
-            let is_plain_noise = recording.is_noise
-                && !tables
-                    .iter()
-                    .flat_map(|own| &own.rows)
-                    .any(|row| row.verdict != Some(Verdict::No));
-            (
-                recording.signal.clone(),
-                if is_plain_noise {
-                    Marks::None
-                } else {
-                    Marks::Tables(tables.map(Into::into).into())
-                },
-            )
+            let mut rows = tables.iter().flat_map(|own| &own.rows);
+            let is_plain_noise =
+                recording.is_noise && rows.all(|row| row.verdict == Some(Verdict::No));
+            let marks = if is_plain_noise {
+                Marks::None
+            } else {
+                Marks::Tables(tables.map(Into::into).into())
+            };
+            (recording.signal.clone(), marks)
         };
         Recordings(recordings.iter().zip(tables).map(annotated).collect())
     }
+}
+
+/// The order of the rows in every table that a review saves.
+pub(super) fn by_file_and_time(a: &MarkRow, b: &MarkRow) -> Ordering {
+    a.file.cmp(&b.file).then(a.span.start.total_cmp(&b.span.start))
 }
 
 /// Identifies an imported row, even after its recording has moved to another folder.
@@ -282,7 +285,7 @@ fn last_part(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
-/// The recording that a name means. If that file is gone, it has moved to the one of its name.
+/// The recording at a path. If nothing is there now, it is the one with the same file name.
 fn owner(name: &str, places: &BTreeMap<&str, Option<usize>>) -> Option<usize> {
     let moved = || places.get(last_part(name)).filter(|_| !Path::new(name).exists());
     *places.get(name).or_else(moved)?

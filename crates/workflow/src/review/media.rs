@@ -1,5 +1,7 @@
 //! A stretch of a recording, to be seen or heard.
 
+use std::ops::RangeInclusive;
+
 use serde::Deserialize;
 use sigdet_core::{Field, Source};
 use sigdet_numeric::{extremes, sum};
@@ -12,13 +14,17 @@ use crate::error::About;
 use crate::picture::{against_floors, floors};
 
 /// The most columns and rows of a picture.
-const LARGEST: [usize; 2] = [4096, 512];
+const MOST_COLUMNS: usize = 4096;
+const MOST_ROWS: usize = 512;
+/// Up to this place, an `f64` still tells one sample from the next.
+const FARTHEST_SAMPLE: f64 = 1e15;
 /// The places in a whole recording at which its background is measured. Measuring it in the
 /// picture itself would change the colours at every move.
 const FLOOR_COLUMNS: usize = 64;
 /// The sample rates that browsers play, and the most seconds that are played at once.
-const PLAYED_RATES: [f64; 2] = [4000.0, 192_000.0];
+const PLAYED_RATES: RangeInclusive<f64> = 4000.0..=192_000.0;
 const LONGEST_PLAYED: f64 = 60.0;
+/// The peak of a played sound, as a share of full scale.
 const LOUDEST: f64 = 0.7;
 /// The seconds over which a sound fades in and out, so that it does not click.
 const FADE: f64 = 0.005;
@@ -38,8 +44,9 @@ impl Review {
     fn view(&self, window: Window, columns: usize) -> Result<(&Reviewed, View<'_>), Error> {
         let recording @ Reviewed { channels, .. } = self.recording(window.recording)?;
         let stretch = [window.start, window.end].map(|time| time * channels.rate);
-        let is_usable = stretch[0] < stretch[1] && stretch.iter().all(|sample| sample.abs() < 1e15);
-        if !(is_usable && (1..=LARGEST[0]).contains(&columns)) {
+        let is_usable =
+            stretch[0] < stretch[1] && stretch.iter().all(|sample| sample.abs() < FARTHEST_SAMPLE);
+        if !(is_usable && (1..=MOST_COLUMNS).contains(&columns)) {
             return Err("that stretch or size cannot be shown").about(recording.signal.path());
         }
         Ok((recording, View { source: &*channels.source, stretch, columns }))
@@ -55,7 +62,7 @@ impl Review {
         let (Reviewed { channels, signal, .. }, view) = self.view(window, columns)?;
         let [lowest, highest] = Band { rate: 1.0, centre: 0.0 }.edges(view.source.field());
         let band @ [low, high] = hertz.map(|edge| (edge / channels.rate).clamp(lowest, highest));
-        if !(low < high && (1..=LARGEST[1]).contains(&rows)) {
+        if !(low < high && (1..=MOST_ROWS).contains(&rows)) {
             return Err("that band or size cannot be shown").about(signal.path());
         }
         let length = view.fitting_window(band, rows);
@@ -89,10 +96,10 @@ impl Review {
     /// A WAV file of the mean of the channels, at a comfortable level, and at `speed` times its
     /// pace. Of complex samples it has the magnitude.
     pub fn sound(&self, window: Window, speed: f64) -> Result<Vec<u8>, Error> {
-        let (Reviewed { channels, signal, .. }, View { source, stretch, .. }) =
-            self.view(window, 1)?;
+        let (Reviewed { channels, signal, .. }, view) = self.view(window, 1)?;
+        let View { source, stretch, .. } = view;
         let rate = (speed * channels.rate).round();
-        if !(PLAYED_RATES[0]..=PLAYED_RATES[1]).contains(&rate) {
+        if !PLAYED_RATES.contains(&rate) {
             return Err(format!("it cannot be played at {speed} times its pace"))
                 .about(signal.path());
         }
@@ -109,7 +116,8 @@ impl Review {
                 .collect();
         }
         let present: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
-        let (mean, [low, high]) = (sum(&present) / present.len() as f64, extremes(&present));
+        let mean = sum(&present) / present.len() as f64;
+        let [low, high] = extremes(&present);
         let gain = LOUDEST / (high - mean).max(mean - low);
         for (place, value) in values.iter_mut().enumerate() {
             let fade = (place.min(count - 1 - place) as f64 / (FADE * rate)).min(1.0);

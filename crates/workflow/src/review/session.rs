@@ -19,7 +19,7 @@ use crate::{
     Error, Listener, Marks, Reading, Recordings, Signal, Threshold, TrainingJob, with_thresholds,
 };
 
-/// The letters in a label.
+/// The most letters in a label.
 const LONGEST_LABEL: usize = 100;
 
 /// The loop on some recordings.
@@ -153,14 +153,14 @@ impl Review {
     }
 
     fn row(&self, recording: usize, [start, end]: [f64; 2], label: &str) -> Result<MarkRow, Error> {
-        let (Reviewed { name, channels, signal, .. }, label) =
-            (self.recording(recording)?, label.trim());
+        let Reviewed { name, channels, signal, .. } = self.recording(recording)?;
+        let label = label.trim();
         let span = Span { start: start.max(0.0), end: end.min(channels.seconds()) };
+        let is_one_line = !label.contains(char::is_control);
+        let is_label = is_one_line && (1..=LONGEST_LABEL).contains(&label.chars().count());
         if !(start <= end && span.start <= span.end) {
             return Err(format!("{start} to {end} s is not a time in it")).about(signal.path());
-        } else if !(1..=LONGEST_LABEL).contains(&label.chars().count())
-            || label.contains(char::is_control)
-        {
+        } else if !is_label {
             return Err(Error::Refused(format!(
                 "a label is one line of 1 to {LONGEST_LABEL} letters"
             )));
@@ -171,7 +171,8 @@ impl Review {
     /// Trains on the marks and the verdicts so far, saves the model, and scans with it.
     pub fn train(&self, listener: &dyn Listener) -> Result<(), Error> {
         let state = self.state();
-        let (mut labels, marked) = (state.settings.wanted.clone(), state.settings.marked());
+        let mut labels = state.settings.wanted.clone();
+        let marked = state.settings.marked();
         let is_short = |label: &mut String| state.ledger.examples_of(label) < LEAST_EVENTS;
         let short: Vec<String> = labels.extract_if(.., is_short).collect();
         if labels.is_empty() {
@@ -183,8 +184,8 @@ impl Review {
             listener
                 .note(None, note!("left out {label:?}, which has fewer than {LEAST_EVENTS} marks"));
         }
-        let (recordings, taught) =
-            (state.ledger.for_training(&self.recordings), state.ledger.taught());
+        let recordings = state.ledger.for_training(&self.recordings);
+        let taught = state.ledger.taught();
         drop(state);
 
         let reading = Reading { labels, marked, ..self.job.reading.clone() };

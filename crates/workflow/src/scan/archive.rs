@@ -48,7 +48,7 @@ impl ScanOutcome {
         files_where(&self.scans, |scan| scan.is_unlike_promised)
     }
 
-    /// The files of which only a part was sound.
+    /// The files in which some samples were lost to damage.
     pub fn damaged(&self) -> Vec<String> {
         files_where(&self.scans, |scan| scan.is_damaged)
     }
@@ -105,9 +105,8 @@ pub fn scan_files(
         let kept = journal.zip(version);
         if let Some(finished) = kept.and_then(|(journal, version)| journal.recall(stretch, version))
         {
-            [&done, &recalled]
-                .iter()
-                .for_each(|files| _ = files.fetch_add(count, Ordering::Relaxed));
+            done.fetch_add(count, Ordering::Relaxed);
+            recalled.fetch_add(count, Ordering::Relaxed);
             return Ok(Ok(finished));
         }
         let notes = Notes::default();
@@ -118,8 +117,10 @@ pub fn scan_files(
             notes.note(stretch.own().last().map(|last| &*last.files[0]), note);
         }
         let finished = scans.map(|scans| Finished { scans, notes: notes.take() });
-        if let (Ok(finished), Some((journal, version))) =
-            (&finished, kept.filter(|_| total > 1 && !has_changed))
+        let is_worth_recording = total > 1 && !has_changed;
+        if is_worth_recording
+            && let Ok(finished) = &finished
+            && let Some((journal, version)) = kept
         {
             journal.record(stretch, version, finished)?;
         }

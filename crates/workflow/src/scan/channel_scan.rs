@@ -10,6 +10,9 @@ use sigdet_scan::Coverage;
 
 use crate::{Channels, Listener};
 
+/// A model's band may reach this multiple of a recording's Nyquist frequency without a note.
+const BAND_TOLERANCE: f64 = 1.2;
+
 /// The events in the channels of a recording that were read together.
 #[derive(Clone, Debug)]
 pub struct ChannelScan {
@@ -64,12 +67,13 @@ impl ChannelScan {
         &self.files[0]
     }
 
-    /// Says what the scan could not hear.
+    /// Notes the time that was skipped, and any of the model's band that the recording lacks.
     pub(super) fn note_gaps(&self, model: &Model, coverage: &Coverage, listener: &dyn Listener) {
         let tell = |note| listener.note(Some(self.path()), note);
         if let Some(first) = coverage.skipped.first() {
-            let (seconds, gaps, start) =
-                (number(self.skipped_seconds), coverage.skipped.len(), number(first.start));
+            let seconds = number(self.skipped_seconds);
+            let gaps = coverage.skipped.len();
+            let start = number(first.start);
             tell(note!(
                 "skipped {seconds} s of channel {} around missing samples, dropouts or spikes \
                  ({gaps} in all, the first at {start} s)",
@@ -77,8 +81,9 @@ impl ChannelScan {
             ));
         }
         let bands = model.classes.iter().map(|class| class.band.unwrap_or(model.frequencies()));
-        let (highest, nyquist) = (bands.map(|[_, high]| high).fold(0.0, f64::max), self.rate / 2.0);
-        if model.rate().is_some() && highest > 1.2 * nyquist {
+        let highest = bands.map(|[_, high]| high).fold(0.0, f64::max);
+        let nyquist = self.rate / 2.0;
+        if model.rate().is_some() && highest > BAND_TOLERANCE * nyquist {
             tell(note!(
                 "it holds nothing above {} Hz, and the model listens up to {} Hz, so events may \
                  be missed",

@@ -56,7 +56,7 @@ fn hash_file(path: &Path, hasher: &mut DefaultHasher) -> Option<()> {
     Some(())
 }
 
-/// One line. One that an interruption cut short does not parse.
+/// The record of one stretch. A line that an interruption cut short does not parse, and is ignored.
 #[derive(Debug, Serialize, Deserialize)]
 struct Line {
     /// The hash of the model and the options.
@@ -122,7 +122,8 @@ impl Journal {
     }
 
     pub(super) fn recall(&self, stretch: &Stretch, version: Version) -> Option<Finished> {
-        let (Line { scans, notes, .. }, files) = (self.earlier.get(&version)?, files_of(stretch));
+        let Line { scans, notes, .. } = self.earlier.get(&version)?;
+        let files = files_of(stretch);
         let note = |(file, kind, text): (Option<usize>, _, _)| {
             (file.and_then(|file| files.get(file)).map(|&file| file.clone()), Note { kind, text })
         };

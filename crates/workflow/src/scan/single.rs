@@ -52,9 +52,10 @@ pub(crate) fn scan_deeply(
     expected: usize,
     listener: &dyn Listener,
 ) -> Result<(ChannelScan, Vec<Event>), Error> {
-    let mut open = model.clone();
-    open.classes.iter_mut().for_each(|class| class.threshold = f64::NEG_INFINITY);
-    let (peaks, mut coverage) = scan_source(&open, signal.path(), channels, None, listener)?;
+    let mut unthresholded = model.clone();
+    unthresholded.classes.iter_mut().for_each(|class| class.threshold = f64::NEG_INFINITY);
+    let (peaks, mut coverage) =
+        scan_source(&unthresholded, signal.path(), channels, None, listener)?;
     let above =
         |event: &Event, margin: f64| event.score > model.classes[event.class].threshold - margin;
     let (events, mut short): (Vec<Event>, Vec<Event>) =
@@ -65,12 +66,16 @@ pub(crate) fn scan_deeply(
     short.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut room =
         vec![LEAST_SHORT + SHORT_PER_EVENT * events.len().max(expected); model.classes.len()];
-    short.retain(|own| room[own.class].checked_sub(1).map(|left| room[own.class] = left).is_some());
-    Ok((reviewed(model, signal, channels, (events, coverage), true, listener), short))
+    short.retain(|own| {
+        let has_room = room[own.class] > 0;
+        room[own.class] -= usize::from(has_room);
+        has_room
+    });
+    Ok((with_notes(model, signal, channels, (events, coverage), true, listener), short))
 }
 
 /// The result for a recording by itself, with all that the user should know of it.
-fn reviewed(
+fn with_notes(
     model: &Model,
     signal: &Signal<'_>,
     channels: &Channels<'_>,
@@ -111,7 +116,7 @@ pub fn scan_signal(
     let is_whole = within.is_none_or(|span| span.start <= 0.0 && span.end.is_infinite());
     let scan = |channels| {
         let found = scan_source(model, signal.path(), channels, within, monitor)?;
-        Ok(reviewed(model, signal, channels, found, is_whole, listener))
+        Ok(with_notes(model, signal, channels, found, is_whole, listener))
     };
     signal.open(reading, Some(model), listener)?.iter().map(scan).collect()
 }

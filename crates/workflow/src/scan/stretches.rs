@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use sigdet_core::{Monitor, Span, Unmonitored};
+use sigdet_core::{Event, Monitor, Span, Unmonitored};
 use sigdet_io::{Outline, Recording, runs};
 use sigdet_pipeline::Model;
 
@@ -15,7 +15,8 @@ use crate::channels::Opened;
 use crate::notes::report_losses;
 use crate::{Error, Listener, Reading, Signal};
 
-/// A stretch is this many times as long as what it reads of its neighbours, which is read twice.
+/// A stretch is at least this many times as long as its overlap with its neighbours, since the
+/// overlap is read twice.
 const LEAST_REACHES: f64 = 8.0;
 
 /// One recording of a run.
@@ -53,7 +54,7 @@ pub fn plan_scan(model: &Model, signals: &[Signal<'_>], reading: &Reading) -> Ve
         let outline = outlines[run[0].0].as_ref().filter(|_| run.len() > 1);
         match outline.and_then(|own| Some((model.scanner(own.field, own.rate).ok()?, own.rate))) {
             Some((scanner, rate)) => cut_run(&members, |span| scanner.reach_of(span, rate)),
-            // Each says for itself why it cannot be scanned.
+            // A run that cannot be scanned is split up, so that each file gives its own error.
             None => {
                 members.into_iter().map(|own| Stretch { members: vec![own], own: 0..1 }).collect()
             }
@@ -93,6 +94,20 @@ impl Stretch {
         Span { end: self.members.get(member + 1).map_or(own.end, |next| next.span.start), ..own }
     }
 
+    /// The events that begin in each member, up to the last of its own, in that member's time.
+    fn by_member(&self, events: Vec<Event>) -> Vec<Vec<Event>> {
+        let members = &self.members[..self.own.end];
+        let mut each = vec![Vec::new(); members.len()];
+        for event in events {
+            let Span { start, end } = event.span;
+            let member = members.partition_point(|own| own.span.start <= start).saturating_sub(1);
+            let origin = members[member].span.start;
+            let span = Span { start: (start - origin).max(0.0), end: end - origin };
+            each[member].push(Event { span, ..event });
+        }
+        each
+    }
+
     /// Finds the events whose centres are in its own members, and `within` some seconds of their
     /// start. Each goes to the place of the member in which it begins, which may be the one before.
     pub fn scan(
@@ -126,8 +141,8 @@ impl Stretch {
             .iter()
             .zip(&parts)
             .filter_map(|(own, part)| Some((own.span.start, part.as_ref()?)));
-        let (placed, end) =
-            (placed.collect::<Vec<_>>(), self.members[self.members.len() - 1].span.end);
+        let placed: Vec<_> = placed.collect();
+        let end = self.members[self.members.len() - 1].span.end;
         let Some(first) = &parts[self.own.start] else { return Ok(Vec::new()) };
         let run = Opened::File(first.joined(&placed, end, &reading.recording_options(Some(model))));
 
@@ -140,23 +155,14 @@ impl Stretch {
             let (events, coverage) = scan_source(model, path, &set, Some(span), monitor)?;
             let is_unlike_promised =
                 note_background(model, &coverage, events.len(), path, listener);
-            let mut each = vec![Vec::new(); self.own.end];
-            for mut event in events {
-                let later = self.members[..self.own.end]
-                    .partition_point(|own| own.span.start <= event.span.start);
-                let from = self.members[later.max(1) - 1].span.start;
-                event.span =
-                    Span { start: (event.span.start - from).max(0.0), end: event.span.end - from };
-                each[later.max(1) - 1].push(event);
-            }
-            for (index, events) in each.into_iter().enumerate() {
-                let (Member { place, files, span }, is_own) =
-                    (&self.members[index], self.own.contains(&index));
+            for (index, events) in self.by_member(events).into_iter().enumerate() {
+                let Member { place, files, span } = &self.members[index];
+                let is_own = self.own.contains(&index);
                 if !is_own && events.is_empty() {
                     continue;
                 }
-                let mut scan =
-                    ChannelScan::new(files, &set, events, &coverage.part(self.share(index)));
+                let coverage = coverage.part(self.share(index));
+                let mut scan = ChannelScan::new(files, &set, events, &coverage);
                 scan.timeline =
                     parts[index].as_ref().and_then(|own| own.description().timeline.clone());
                 scan.seconds = span.duration();
@@ -165,7 +171,7 @@ impl Stretch {
                     scan.is_damaged = parts[index]
                         .as_ref()
                         .is_some_and(|own| report_losses(own.losses(), listener));
-                    scan.note_gaps(model, &coverage.part(self.share(index)), listener);
+                    scan.note_gaps(model, &coverage, listener);
                 }
                 scans.push((*place, scan));
             }

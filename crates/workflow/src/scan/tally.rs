@@ -12,6 +12,8 @@ pub(crate) const HOUR: f64 = 3600.0;
 pub(crate) const DAY: f64 = 24.0 * HOUR;
 /// A century. A longer recording has a rate that is wrong.
 const MOST_HOURS: usize = 876_600;
+/// In seconds. A recording that ends on the hour must not count towards the next one.
+const END_TOLERANCE: f64 = 1e-3;
 
 /// What was found in some time.
 #[derive(Clone, Debug)]
@@ -51,8 +53,9 @@ impl Tally {
             // A file's gaps count as if they were spread evenly over it.
             let scored = scan.scored_seconds / scan.seconds;
             for (span, clock) in timeline.stretches(scan.seconds) {
-                let (start, end) = (clock.seconds_shown(), clock.seconds_shown() + span.duration());
-                for hour in (hour_of(start)..=hour_of(end - 1e-3)).take(MOST_HOURS) {
+                let start = clock.seconds_shown();
+                let end = clock.seconds_shown() + span.duration();
+                for hour in (hour_of(start)..=hour_of(end - END_TOLERANCE)).take(MOST_HOURS) {
                     let held = end.min((hour + 1) as f64 * HOUR) - start.max(hour as f64 * HOUR);
                     at_hour(hour, &|count| count.hours += scored * held / HOUR);
                 }
@@ -73,7 +76,10 @@ impl Tally {
                 each.map(|(class, &events)| (class.label.clone(), events.into())).collect(),
             )
         };
-        let entry = |name: &str, key: Value, count: &Count| json!({name: key, "hours": count.hours, "events": count.events.iter().sum::<usize>(), "by_kind": kinds(count)});
+        let entry = |name: &str, key: Value, count: &Count| {
+            let events: usize = count.events.iter().sum();
+            json!({name: key, "hours": count.hours, "events": events, "by_kind": kinds(count)})
+        };
         let hours = self.by_hour.iter().map(|(&hour, count)| entry("hour", hour.into(), count));
         let dates =
             self.by_date.iter().map(|(&day, count)| entry("date", Self::date(day).into(), count));

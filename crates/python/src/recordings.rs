@@ -46,11 +46,8 @@ pub(crate) fn signal<'a>(input: &'a Input<'_>, reading: &Reading) -> Result<Sign
             (samples.view(), *rate, channels, start, stations)
         }
     };
-    if reading.variable.is_some()
-        || reading.iq
-        || reading.raw.is_some()
-        || reading.time_expansion.is_some()
-    {
+    let Reading { variable, iq, raw, time_expansion, .. } = reading;
+    if variable.is_some() || *iq || raw.is_some() || time_expansion.is_some() {
         return Err(
             "--iq, --variable, --raw and --time-expansion are for files, not for arrays".into()
         );
@@ -100,7 +97,7 @@ pub(crate) fn found<'a>(
     Ok(all)
 }
 
-/// The same, where there must be just one.
+/// As [`found`], where there must be just one recording.
 pub(crate) fn found_one<'a>(
     given: Vec<Signal<'a>>,
     reading: &Reading,
@@ -186,7 +183,9 @@ pub(crate) fn read<'py>(
     let signal = run(py, threads, |job| {
         found_one(paths.iter().map(Signal::file).collect(), &keywords, job)
     })?;
-    let mut sets = run(py, threads, |job| Ok(signal.open(&keywords, None, job)?))?;
+    // Reading reports the losses that opening found again. One job says all the notes, each once.
+    let (mut sets, notes_of_opening) =
+        run(py, threads, |job| Ok((signal.open(&keywords, None, job)?, job.notes.take())))?;
     let form = |own: &Channels<'_>| (own.rate, own.source.sample_count(), own.source.field());
     let first @ (rate, count, field) = form(&sets[0]);
     sets.retain(|own| form(own) == first);
@@ -202,11 +201,10 @@ pub(crate) fn read<'py>(
     let mut borrowed = array.readwrite();
     let mut values = borrowed.as_slice_mut()?;
     run(py, threads, |job| {
+        notes_of_opening.into_iter().for_each(|(file, note)| job.note(file.as_deref(), note));
         for own in &sets {
-            own.read_into(
-                values.split_off_mut(..own.indices.len() * length).unwrap_or_default(),
-                job,
-            )?;
+            let part = values.split_off_mut(..own.indices.len() * length).unwrap_or_default();
+            own.read_into(part, job)?;
         }
         Ok(())
     })?;

@@ -3,7 +3,8 @@
 use sigdet_core::Probability;
 use sigdet_stats::{Interval, hoeffding_margin, invert_decreasing, q};
 
-use crate::{Error, RATE_PRECISION};
+use crate::Error;
+use crate::precision::RATE_PRECISION;
 
 /// A shift past this already decides every comparison, and keeps `ρ = 0` finite.
 const LARGEST_SHIFT: f64 = 80.0;
@@ -32,7 +33,7 @@ impl Rate {
     }
 
     /// Half a count on each side keeps the odds finite at 0 and 1.
-    fn log_odds(self) -> f64 {
+    fn smoothed_log_odds(self) -> f64 {
         ((self.hits as f64 + 0.5) / ((self.trials - self.hits) as f64 + 0.5)).ln()
     }
 
@@ -56,6 +57,9 @@ impl Performance {
     /// Takes `ρ`, and the inner detector's false-alarm rate `α` and detection rate `β`.
     ///
     /// Both must come from data that the inner detector was not trained on.
+    ///
+    /// # Errors
+    /// If a rate has no trials, or more hits than trials.
     pub fn new(rho: f64, alpha: Rate, beta: Rate) -> Result<Self, Error> {
         if let Some(Rate { hits, trials }) =
             [alpha, beta].into_iter().find(|rate| rate.trials < rate.hits.max(1))
@@ -64,9 +68,8 @@ impl Performance {
         }
         // An estimate strictly between 0 and 1 is used as it is, as in eq. 11.
         let log_odds = |rate: Rate| {
-            Some((rate.get() / (1.0 - rate.get())).ln())
-                .filter(|odds| odds.is_finite())
-                .unwrap_or(rate.log_odds())
+            let plain = (rate.get() / (1.0 - rate.get())).ln();
+            if plain.is_finite() { plain } else { rate.smoothed_log_odds() }
         };
         let gamma = log_odds(beta) - log_odds(alpha);
         let shift = (gamma / rho.max(f64::MIN_POSITIVE)).clamp(-LARGEST_SHIFT, LARGEST_SHIFT);
@@ -74,6 +77,9 @@ impl Performance {
     }
 
     /// What the same test achieves if the inner detector's rates are really these.
+    ///
+    /// # Errors
+    /// If a rate has no trials, or more hits than trials.
     pub fn with_inner_rates(self, alpha: Rate, beta: Rate) -> Result<Self, Error> {
         Ok(Self { shift: self.shift, ..Self::new(self.rho, alpha, beta)? })
     }
@@ -109,6 +115,9 @@ impl Performance {
     }
 
     /// [`Self::threshold`], if `α` is known well enough to hold the rate to within 2%.
+    ///
+    /// # Errors
+    /// If `α` comes from too few trials for so low a rate.
     pub fn exact_threshold(&self, false_alarm_rate: Probability) -> Result<f64, Error> {
         let threshold = self.threshold(false_alarm_rate);
         let Rate { hits, trials } = self.alpha;

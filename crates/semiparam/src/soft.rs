@@ -3,10 +3,14 @@ use sigdet_core::{Monitor, Probability, Random, Scorer, Shape, Windows};
 use sigdet_numeric::{Matrix, dot};
 use sigdet_stats::{inverse_q, invert_decreasing, q_into};
 
-use crate::{AIMED_PRECISION, Error, Law, MAX_DRAWS, RATE_PRECISION, Subspace};
+use crate::precision::{AIMED_PRECISION, MAX_DRAWS, RATE_PRECISION};
+use crate::{Error, Law, Subspace};
 
 /// Windows that one task scores, and draws in each random stream.
 const BATCH: usize = 4096;
+/// The streams of the first round of simulation, and the factor by which each round has more.
+const FIRST_STREAMS: usize = 16;
+const GROWTH: usize = 4;
 /// The least weight of the matched filter, so that it breaks ties even when `ρ` is zero.
 const LEAST_RHO: f64 = 1e-3;
 
@@ -24,6 +28,9 @@ pub struct SoftTest {
 impl SoftTest {
     /// Learns `g` from windows that hold the signal. The noise's law is known, so it needs no
     /// other.
+    ///
+    /// # Errors
+    /// If there are no windows, their shape is not the subspace's, or their law is not finite.
     pub fn fit(subspace: Subspace, signal_windows: &Windows<'_>, seed: u64) -> Result<Self, Error> {
         subspace.shape().require(signal_windows.shape())?;
         if signal_windows.is_empty() {
@@ -39,6 +46,9 @@ impl SoftTest {
     }
 
     /// Builds the test for a given law of `z_q / σ`.
+    ///
+    /// # Errors
+    /// If the law does not fit the subspace, or a weight, mean or variance is out of range.
     pub fn new(subspace: Subspace, law: Law) -> Result<Self, Error> {
         if law.fits(subspace.unmodelled_length()) {
             Ok(Self { subspace, law })
@@ -61,6 +71,9 @@ impl SoftTest {
     ///
     /// That rate is the mean over noise of `Q((L - g) / ρ + ρ / 2)`. Half the draws come from the
     /// learned law instead and are weighted back, which reaches far into the tail.
+    ///
+    /// # Errors
+    /// If simulation cannot fix so low a rate to within 2%, or the monitor cancels.
     pub fn threshold(
         &self,
         false_alarm_rate: Probability,
@@ -80,7 +93,8 @@ impl SoftTest {
         loop {
             monitor.report("simulating noise", ratios.len() as u64, MAX_DRAWS as u64)?;
             let streams = ratios.len() / BATCH;
-            ratios.par_extend((streams..(4 * streams).max(16)).into_par_iter().flat_map_iter(draw));
+            let wanted = (GROWTH * streams).max(FIRST_STREAMS);
+            ratios.par_extend((streams..wanted).into_par_iter().flat_map_iter(draw));
             let weights: Vec<f64> =
                 ratios.iter().map(|g| 2.0 / (1.0 + g.exp()) / ratios.len() as f64).collect();
             let terms = |threshold: f64| {
@@ -97,9 +111,8 @@ impl SoftTest {
             let terms = terms(threshold);
             let error = (dot(&terms, &terms) - 1.0 / terms.len() as f64).max(0.0).sqrt();
             let exhausted = ratios.len() >= MAX_DRAWS;
-            if threshold.is_finite()
-                && error < if exhausted { RATE_PRECISION } else { AIMED_PRECISION }
-            {
+            let allowed = if exhausted { RATE_PRECISION } else { AIMED_PRECISION };
+            if threshold.is_finite() && error < allowed {
                 return Ok(threshold);
             } else if exhausted || !threshold.is_finite() {
                 return Err(Error::RateTooLow(false_alarm_rate));

@@ -15,6 +15,9 @@ pub struct GaussianTest {
 impl GaussianTest {
     /// The test in white noise whose samples have the power `deviation^2`. A complex sample has
     /// half of that in each part.
+    ///
+    /// # Errors
+    /// If the signal is no valid window, or the deviation or the SNR is not positive and finite.
     pub fn white(signal: &[f64], field: Field, deviation: f64) -> Result<Self, Error> {
         let usable = deviation > 0.0 && deviation.is_finite();
         check::range("the noise deviation", deviation, usable, "positive and finite")?;
@@ -25,6 +28,9 @@ impl GaussianTest {
 
     /// The test in coloured noise. `covariance` holds, row by row, the covariance of a window's
     /// values; for complex samples those are the interleaved real and imaginary parts.
+    ///
+    /// # Errors
+    /// If the signal is zero or no valid window, or `covariance` is no covariance of its values.
     pub fn coloured(signal: &[f64], field: Field, covariance: &[f64]) -> Result<Self, Error> {
         let shape = shape_of(signal, field)?;
         check::count("covariance entries", covariance.len(), signal.len().pow(2))?;
@@ -79,13 +85,16 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// The rows of the lower triangular `L` with `L L' = matrix`, each ending on the diagonal.
 fn cholesky(matrix: &[f64], size: usize) -> Result<Vec<Vec<f64>>, Error> {
+    /// How far mirrored entries may differ by rounding, as a correlation.
+    const ASYMMETRY: f64 = 1e-9;
+
     let entry = |row: usize, column: usize| matrix[row * size + column];
     let mut factor = Vec::with_capacity(size);
     for i in 0..size {
         let mut row = substitute(&factor, &matrix[i * size..]);
         let pivot = entry(i, i) - dot(&row, &row);
         let symmetric = (0..i).all(|j| {
-            (entry(i, j) - entry(j, i)).abs() <= 1e-9 * entry(i, i).sqrt() * entry(j, j).sqrt()
+            (entry(i, j) - entry(j, i)).abs() <= ASYMMETRY * entry(i, i).sqrt() * entry(j, j).sqrt()
         });
         // A pivot within rounding of zero means a singular matrix.
         if !(symmetric && pivot > size as f64 * f64::EPSILON * entry(i, i).abs()) {

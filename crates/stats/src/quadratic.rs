@@ -21,8 +21,10 @@ pub struct GaussianQuadratic {
 }
 
 impl GaussianQuadratic {
-    /// Checks that all are finite, and that there is a linear coefficient for each weight.
     /// Weights may have either sign, or be zero.
+    ///
+    /// # Errors
+    /// If a number is not finite, or `weights` and `linear` differ in length.
     pub fn new(weights: Vec<f64>, linear: Vec<f64>, constant: f64) -> Result<Self, Error> {
         check::count("linear coefficients", linear.len(), weights.len())?;
         check::finite("weight", &weights)?;
@@ -79,7 +81,10 @@ impl GaussianQuadratic {
 
     /// The point that has these tails.
     pub(crate) fn locate(&self, tails: Tails) -> f64 {
-        let normal = inverse_q(tails.upper).clamp(-40.0, 40.0);
+        /// In deviations. A normal tail underflows before this.
+        const FARTHEST: f64 = 40.0;
+
+        let normal = inverse_q(tails.upper).clamp(-FARTHEST, FARTHEST);
         // Without the constant and the scale, the guess tells the search how far to step.
         let unit = Self { terms: self.terms.clone(), scale: 1.0, constant: 0.0 };
         let root = tails.locate(|x| unit.tails(x), unit.mean() + normal * unit.deviation());

@@ -1,19 +1,16 @@
 //! Opens users' files, and passes on what the readers noticed.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use sigdet_core::{Kinds, Shape, Windows};
 use sigdet_io::{
     MarkOptions, Marked, MatrixOptions, RawFormat, Recording, RecordingOptions, TimeUnit,
-    WindowOptions, WindowTable, Zone, limits,
+    WindowOptions, WindowTable, Zone,
 };
 use sigdet_pipeline::Model;
 
-use crate::channels;
 use crate::error::About;
-use crate::notes::pass_on;
+use crate::notes::{pass_on, report_losses};
 use crate::{Error, Listener};
 
 /// What settles ambiguous files. Each is the command line's option of the same name.
@@ -35,18 +32,6 @@ pub struct Reading {
     pub time_unit: Option<TimeUnit>,
     pub time_columns: Vec<String>,
     pub event_columns: Vec<String>,
-}
-
-/// Opens a model file.
-pub fn load_model(path: &Path) -> Result<Model, Error> {
-    let (mut file, mut text) = (File::open(path).about(path)?.take(64), Vec::new());
-    file.read_to_end(&mut text).about(path)?;
-    // A recording given in the model's place may be far too large to read.
-    if text.trim_ascii_start().first().is_none_or(|&first| first == b'{') {
-        file.set_limit(limits::FILE_BYTES);
-        file.read_to_end(&mut text).about(path)?;
-    }
-    Model::from_json(&text).about(path)
 }
 
 impl Reading {
@@ -80,23 +65,17 @@ impl Reading {
     /// Without a length, the file is one vector.
     pub(crate) fn vectors(path: &Path, length: Option<usize>) -> Result<Windows<'static>, Error> {
         let matrix = sigdet_io::read_matrix(path, &MatrixOptions::default())?;
-        let (rows, columns, parts) =
-            (matrix.rows, matrix.columns, matrix.field.values_per_sample());
-        let length =
-            match length {
-                None if rows.min(columns) == 1 => rows * columns,
-                Some(length) if rows == length || columns == length => length,
-                None => {
-                    return Err(format!(
-                        "expected one row of numbers, but there are {rows} rows of {columns}"
-                    ))
-                    .about(path);
-                }
-                Some(length) => return Err(format!(
-                    "expected columns of {length} numbers, but there are {rows} rows of {columns}"
-                ))
-                .about(path),
-            };
+        let (rows, columns) = (matrix.rows, matrix.columns);
+        let parts = matrix.field.values_per_sample();
+        let length = match length {
+            None if rows.min(columns) == 1 => Ok(rows * columns),
+            None => Err("one row of".to_owned()),
+            Some(length) if rows == length || columns == length => Ok(length),
+            Some(length) => Err(format!("columns of {length}")),
+        };
+        let refusal =
+            |form| format!("expected {form} numbers, but there are {rows} rows of {columns}");
+        let length = length.map_err(refusal).about(path)?;
         let place = |vector: usize, sample: usize| {
             if rows == length { sample * columns + vector } else { vector * columns + sample }
         };
@@ -134,7 +113,7 @@ impl Reading {
     ) -> Result<Recording, Error> {
         let recording = Recording::open_all(files, &self.recording_options(model))?;
         pass_on(recording.notes(), &files[0], listener);
-        channels::report(recording.losses(), listener);
+        report_losses(recording.losses(), listener);
         Ok(recording)
     }
 }

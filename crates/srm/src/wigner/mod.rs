@@ -105,6 +105,9 @@ pub struct Fit {
 }
 
 /// Fits the linear detector of eq. 7, at the complexity that `selection` picks (eq. 12).
+///
+/// # Errors
+/// If the kernel or folds are invalid, the data too large, a solve fails, or it is cancelled.
 pub fn fit(
     examples: &Examples<'_>,
     settings: &Settings,
@@ -112,7 +115,8 @@ pub fn fit(
     monitor: &dyn Monitor,
 ) -> Result<Fit, Error> {
     let imaging = Imaging::new(examples.windows(), &settings.kernel)?;
-    let (labels, alphas) = (examples.labels(), settings.criterion.alphas(examples.labels()));
+    let labels = examples.labels();
+    let alphas = settings.criterion.alphas(examples.labels());
     let (choice, weights, partition) = match &settings.resolution {
         Resolution::Full => {
             let family = full::Family::new(&imaging, &alphas, monitor)?;

@@ -1,5 +1,6 @@
 //! A person's marks and verdicts, and the changes that can be taken back.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
@@ -7,9 +8,9 @@ use sigdet_core::note;
 use sigdet_io::{MarkRow, MarkTable, Verdict, is_same_label};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Purpose;
 use super::folder::{Folder, Settings};
-use super::{Purpose, Reviewed};
-use crate::clips::UNLABELLED;
+use super::reviewed::Reviewed;
 use crate::{Error, Listener, Marks, Recordings};
 
 /// One of the tables.
@@ -107,40 +108,24 @@ impl Ledger {
         settings: &mut Settings,
         listener: &dyn Listener,
     ) -> Result<BTreeSet<String>, Error> {
-        let (mut known, mut labels) =
-            (HashSet::<u64>::from_iter(settings.imported.clone()), BTreeSet::new());
-        let unlabelled = settings.wanted.first().map_or(UNLABELLED, String::as_str).to_owned();
+        let mut known: HashSet<u64> = settings.imported.iter().copied().collect();
+        let mut labels = BTreeSet::new();
         for (place, ((_, marks), recording)) in given.0.iter().zip(recordings).enumerate() {
             let tables =
                 marks.on(&recording.signal, &recording.channels, &settings.wanted, listener)?;
-            for table in tables.into_iter().filter(|table| !folder.holds(&table.path)) {
-                for row in
-                    table.rows.into_iter().filter(|row| row.verdict != Some(Verdict::Unchecked))
-                {
-                    let name =
-                        recording.signal.path().file_name().unwrap_or_default().to_string_lossy();
-                    let sample_count = recording.channels.source.sample_count();
-                    let (span, verdict) =
-                        ([row.span.start, row.span.end], row.verdict == Some(Verdict::No));
-                    let hash = xxh3_64(
-                        serde_json::json!([name, sample_count, span, row.label, verdict])
-                            .to_string()
-                            .as_bytes(),
-                    );
-                    if known.insert(hash) {
-                        let label =
-                            if row.label.is_empty() { unlabelled.clone() } else { row.label };
-                        let book = if row.verdict.is_some() { Book::Verdicts } else { Book::Marks };
-                        let entry = Entry::new(
-                            book,
-                            place,
-                            MarkRow { label, file: recording.name.clone(), ..row },
-                        );
-                        labels.extend(entry.is_event().then(|| entry.row.label.clone()));
-                        settings.imported.push(hash);
-                        self.add(entry);
-                    }
+            let foreign = tables.into_iter().filter(|table| !folder.holds(&table.path));
+            for row in foreign.flat_map(|table| table.rows) {
+                let hash = hash_of(&row, recording);
+                if row.verdict == Some(Verdict::Unchecked) || !known.insert(hash) {
+                    continue;
                 }
+                let label = settings.label_or_default(&row.label);
+                let book = if row.verdict.is_some() { Book::Verdicts } else { Book::Marks };
+                let row = MarkRow { label, file: recording.name.clone(), ..row };
+                let entry = Entry::new(book, place, row);
+                labels.extend(entry.is_event().then(|| entry.row.label.clone()));
+                settings.imported.push(hash);
+                self.add(entry);
             }
         }
         Ok(labels)
@@ -167,7 +152,7 @@ impl Ledger {
         Ok((id, shown))
     }
 
-    /// Gives the entry as it is again, or else as it was, if there was a change to take back.
+    /// Takes back the last change, if any. It gives the entry that it restored, or else removed.
     pub(super) fn undo(&mut self, folder: &Folder) -> Result<Option<(u64, Entry)>, Error> {
         let Some((id, earlier)) = self.history.last().cloned() else { return Ok(None) };
         let undone = self.replace(id, earlier.clone(), folder)?;
@@ -175,7 +160,7 @@ impl Ledger {
         Ok(earlier.or(undone).map(|entry| (id, entry)))
     }
 
-    /// What cannot be saved does not happen.
+    /// Returns the entry that was there. If saving fails, that entry is put back.
     fn replace(
         &mut self,
         id: u64,
@@ -183,8 +168,8 @@ impl Ledger {
         folder: &Folder,
     ) -> Result<Option<Entry>, Error> {
         self.changes += 1;
-        let (entry, before) =
-            (entry.map(|own| Entry { stamp: self.changes, ..own }), self.entries.remove(&id));
+        let entry = entry.map(|own| Entry { stamp: self.changes, ..own });
+        let before = self.entries.remove(&id);
         let mut books: Vec<Book> = entry.iter().chain(&before).map(|own| own.book).collect();
         books.dedup();
         self.entries.extend(entry.map(|entry| (id, entry)));
@@ -199,7 +184,7 @@ impl Ledger {
     pub(super) fn save(&self, book: Book, folder: &Folder) -> Result<(), Error> {
         let mut rows: Vec<&MarkRow> =
             self.entries.values().filter(|own| own.book == book).map(|own| &own.row).collect();
-        rows.sort_by(|a, b| a.file.cmp(&b.file).then(a.span.start.total_cmp(&b.span.start)));
+        rows.sort_by(|a, b| by_file_and_time(a, b));
         folder.save_rows(book.file(), rows, book != Book::Marks)
     }
 
@@ -239,7 +224,8 @@ impl Ledger {
         self.changes
     }
 
-    /// The recordings with their tables. Of the sample, training learns only where not to assume.
+    /// The recordings with their tables. The sample's verdicts become unchecked, so that training
+    /// takes them neither as events nor as background.
     pub(super) fn for_training(&self, recordings: &[Reviewed]) -> Recordings<'static> {
         let table = |book: Book| MarkTable::new(book.file(), Vec::new());
         let mut tables = vec![Book::ALL.map(table); recordings.len()];
@@ -256,25 +242,36 @@ impl Ledger {
             tables
                 .iter_mut()
                 .for_each(|own| own.rows.sort_by(|a, b| a.span.start.total_cmp(&b.span.start)));
-            let is_plain_noise = recording.is_noise
-                && !tables
-                    .iter()
-                    .flat_map(|own| &own.rows)
-                    .any(|row| row.verdict != Some(Verdict::No));
-            (
-                recording.signal.clone(),
-                if is_plain_noise {
-                    Marks::None
-                } else {
-                    Marks::Tables(tables.map(Into::into).into())
-                },
-            )
+            let mut rows = tables.iter().flat_map(|own| &own.rows);
+            let is_plain_noise =
+                recording.is_noise && rows.all(|row| row.verdict == Some(Verdict::No));
+            let marks = if is_plain_noise {
+                Marks::None
+            } else {
+                Marks::Tables(tables.map(Into::into).into())
+            };
+            (recording.signal.clone(), marks)
         };
         Recordings(recordings.iter().zip(tables).map(annotated).collect())
     }
 }
 
-/// The place of the one recording that has each full name, and each last part of one.
+/// The order of the rows in every table that a review saves.
+pub(super) fn by_file_and_time(a: &MarkRow, b: &MarkRow) -> Ordering {
+    a.file.cmp(&b.file).then(a.span.start.total_cmp(&b.span.start))
+}
+
+/// Identifies an imported row, even after its recording has moved to another folder.
+fn hash_of(row: &MarkRow, recording: &Reviewed) -> u64 {
+    let name = recording.signal.path().file_name().unwrap_or_default().to_string_lossy();
+    let sample_count = recording.channels.source.sample_count();
+    let span = [row.span.start, row.span.end];
+    let is_refuted = row.verdict == Some(Verdict::No);
+    let identity = serde_json::json!([name, sample_count, span, row.label, is_refuted]);
+    xxh3_64(identity.to_string().as_bytes())
+}
+
+/// Each recording's place, by its path and by its file name. A shared file name has none.
 fn places(recordings: &[Reviewed]) -> BTreeMap<&str, Option<usize>> {
     let mut places = BTreeMap::new();
     for (place, Reviewed { name, .. }) in recordings.iter().enumerate() {
@@ -288,7 +285,7 @@ fn last_part(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
-/// The recording that a name means. If that file is gone, it has moved to the one of its name.
+/// The recording at a path. If nothing is there now, it is the one with the same file name.
 fn owner(name: &str, places: &BTreeMap<&str, Option<usize>>) -> Option<usize> {
     let moved = || places.get(last_part(name)).filter(|_| !Path::new(name).exists());
     *places.get(name).or_else(moved)?

@@ -13,10 +13,12 @@ use crate::picture::{against_floors, floors};
 use crate::{Channels, Error};
 
 /// The pictures under one heading.
-pub(super) const PICTURES: usize = 8;
+pub(crate) const PICTURES: usize = 8;
+/// The rows, and the columns, of a spectrogram.
 const SIDE: usize = 96;
-/// The events' lengths that a picture spans.
+/// A picture spans this many times its event's length, and at least so many samples.
 const CONTEXT: f64 = 3.0;
+const LEAST_SAMPLES: f64 = 64.0;
 const MOST_WAVEFORMS: usize = 6;
 
 /// Some events, drawn.
@@ -28,18 +30,18 @@ pub(crate) struct Gallery {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Picture {
+pub(crate) struct Picture {
     title: String,
     caption: String,
     figure: Figure,
 }
 
 impl Gallery {
-    pub(super) fn new(heading: &'static str, pictures: Vec<Picture>) -> Self {
+    pub(crate) fn new(heading: &'static str, pictures: Vec<Picture>) -> Self {
         Self { heading, remark: "", pictures }
     }
 
-    pub(super) fn add_to(&self, page: Page) -> Page {
+    pub(crate) fn add_to(&self, page: Page) -> Page {
         if self.pictures.is_empty() {
             return page;
         }
@@ -92,7 +94,7 @@ impl Gallery {
 
 impl Picture {
     /// An event of some kind and its surroundings. The title is its label and a remark.
-    pub(super) fn draw(
+    pub(crate) fn draw(
         model: &Model,
         path: &Path,
         channels: &Channels<'_>,
@@ -101,8 +103,8 @@ impl Picture {
     ) -> Result<Self, Error> {
         let Channels { source, rate, label, .. } = channels;
         let usual = model.front_end.window as f64 / model.rate().unwrap_or(*rate);
-        let shown =
-            Span::around(span.midpoint(), (CONTEXT * span.duration().max(usual)).max(64.0 / rate));
+        let seconds = (CONTEXT * span.duration().max(usual)).max(LEAST_SAMPLES / rate);
+        let shown = Span::around(span.midpoint(), seconds);
         let shown = Span { start: shown.start.max(0.0), end: shown.end.min(channels.seconds()) };
         let view = View {
             source: &**source,

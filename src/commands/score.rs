@@ -2,6 +2,7 @@ use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
 
 use clap::Args;
+use sigdet_core::Kinds;
 use sigdet_pipeline::Model;
 use sigdet_workflow::{Error, ScoredWindows, load_model};
 
@@ -37,10 +38,11 @@ impl Score {
 
 /// Adds the label that each window is given, and the probability of that.
 fn print_kinds(model: &Model, scored: &ScoredWindows) -> Result<(), Error> {
-    let (labels, probabilities) = (&model.labels_of_tables, model.probabilities(&scored.by_kind)?);
+    let labels = &model.labels_of_tables;
+    let probabilities = model.probabilities(&scored.by_kind)?;
     let row = |(window, kind): (usize, Option<usize>)| {
         let label = kind.map_or(labels.noise.as_ref(), |kind| labels.positive.get(kind));
-        let column = kind.map_or(0, |kind| kind + 1);
+        let column = Kinds::column(kind);
         [
             format!("{:?}", scored.scores[window]),
             u8::from(kind.is_some()).to_string(),

@@ -40,4 +40,14 @@ impl Kinds {
     pub fn flags(&self) -> Vec<bool> {
         self.of_window.iter().map(Option::is_some).collect()
     }
+
+    /// The column of a kind in a table that has noise first: 0 for noise, and `k + 1` for kind `k`.
+    pub fn column(kind: Option<usize>) -> usize {
+        kind.map_or(0, |kind| kind + 1)
+    }
+
+    /// The number of kinds, up to the highest that any of these windows has.
+    pub fn count_in(of_window: &[Option<usize>]) -> usize {
+        of_window.iter().flatten().max().map_or(0, |last| last + 1)
+    }
 }

@@ -1,5 +1,5 @@
 use rayon::prelude::*;
-use sigdet_core::{Field, Monitor, Windows};
+use sigdet_core::{Field, Kinds, Monitor, Windows};
 use sigdet_numeric::{Matrix, evenly, median};
 use sigdet_stats::Folds;
 
@@ -204,7 +204,7 @@ fn blend(regressions: &[Regression], weights: &[f64]) -> Vec<f64> {
 /// A column for each kind. Against noise, its regression estimates how much likelier that kind is
 /// than noise, so the highest score names the likeliest kind, and zero parts it from noise.
 fn targets(kinds: &[Option<usize>]) -> Matrix {
-    let count = kinds.iter().flatten().max().map_or(0, |last| last + 1);
+    let count = Kinds::count_in(kinds);
     let other_kind = if kinds.contains(&None) { 0.0 } else { -1.0 };
     Matrix::from_fn(kinds.len(), count, |example, kind| match kinds[example] {
         Some(own) if own == kind => 1.0,

@@ -42,7 +42,7 @@ impl Kinds {
     /// For each window, 0 for noise, or its kind counted from 1.
     #[getter]
     fn columns<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<usize>> {
-        let columns = self.0.of_window.iter().map(|kind| kind.map_or(0, |kind| kind + 1));
+        let columns = self.0.of_window.iter().copied().map(sigdet_core::Kinds::column);
         columns.collect::<Vec<_>>().into_pyarray(py)
     }
 }

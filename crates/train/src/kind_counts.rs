@@ -1,3 +1,4 @@
+use sigdet_core::Kinds;
 use sigdet_pipeline::Model;
 
 /// How many windows of each class were taken for each. Class zero is noise, and the kinds follow.
@@ -7,11 +8,13 @@ pub struct KindCounts(pub Vec<Vec<usize>>);
 impl KindCounts {
     /// From the result of [`Model::score_kinds`] and the true kinds, if the model has several.
     pub fn of(model: &Model, by_kind: &[f64], kinds: &[Option<usize>]) -> Option<Self> {
-        let classes = 1 + Some(model.classes.len()).filter(|&count| count > 1)?;
-        let class = |kind: Option<usize>| kind.map_or(0, |kind| kind + 1);
+        if model.classes.len() < 2 {
+            return None;
+        }
+        let classes = 1 + model.classes.len();
         let mut counts = vec![vec![0; classes]; classes];
         for (&truth, decided) in kinds.iter().zip(model.decide(by_kind)) {
-            counts[class(truth)][class(decided)] += 1;
+            counts[Kinds::column(truth)][Kinds::column(decided)] += 1;
         }
         Some(Self(counts))
     }

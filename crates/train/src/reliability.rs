@@ -3,6 +3,8 @@
 //! It is a logistic curve, averaged over a grid of places and slopes by their posterior weight. The
 //! prior keeps it sensible with no checks, or with checks of one answer.
 
+use crate::logistic::logistic;
+
 /// In the unit of scores. Each is the prior's mean and deviation.
 const PLACE: [f64; 2] = [0.0, 1.2];
 const LOG_SLOPE: [f64; 2] = [0.4, 0.5];
@@ -54,10 +56,6 @@ impl Reliability {
             self.curves.iter().map(|&[weight, place, slope]| weight * value(place, slope));
         weighted.sum::<f64>() / self.curves.iter().map(|[weight, ..]| weight).sum::<f64>()
     }
-}
-
-fn logistic(odds: f64) -> f64 {
-    1.0 / (1.0 + (-odds).exp())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Fits several kinds of signal, so that their scores can be compared.
 
-use sigdet_core::{Examples, Monitor};
+use sigdet_core::{Examples, Kinds, Monitor};
 use sigdet_pipeline::Detector;
 use sigdet_pooled::{Lesson, Settings, View};
 
@@ -16,6 +16,7 @@ const SCANNING_VIEWS: &[View] = &[View::Spectra, View::Shape];
 /// takes about as long as the features do. On 12 real sets, the fewest cost 1% in `1 - AUC`.
 const TABLE_CENTRES: [usize; 2] = [320, 640];
 
+/// Unlike [`Fitted`], it has held-out scores for every window, so that the kinds can be compared.
 pub(crate) struct FittedKinds {
     pub(crate) detectors: Vec<Detector>,
     /// The held-out score of each kind, window after window.
@@ -50,15 +51,18 @@ pub(super) fn one_by_one<C: Candidate + ?Sized>(
     task: &Task<'_>,
     kinds: &[Option<usize>],
 ) -> Result<FittedKinds, Error> {
-    let count = kind_count(kinds);
-    let (mut detectors, mut all_held_out) = (Vec::new(), vec![0.0; kinds.len() * count]);
+    let count = Kinds::count_in(kinds);
+    let mut detectors = Vec::new();
+    let mut all_held_out = vec![0.0; kinds.len() * count];
+    let mut hop = usize::MAX;
     for kind in 0..count {
         let (taught, others): (Vec<usize>, Vec<usize>) =
             (0..kinds.len()).partition(|&window| kinds[window].is_none_or(|own| own == kind));
         let examples: Examples<'_> = task.examples.select(&taught)?;
         let groups: Vec<usize> = taught.iter().map(|&window| task.groups[window]).collect();
-        let Fitted { detector, held_out, .. } =
-            candidate.fit(&Task { examples: &examples, groups: &groups, ..*task })?;
+        let fitted = candidate.fit(&Task { examples: &examples, groups: &groups, ..*task })?;
+        hop = hop.min(fitted.hop(candidate, task));
+        let Fitted { detector, held_out, .. } = fitted;
         let of_taught = held_out.iter().flat_map(|own| own.indices().iter().zip(own.scores()));
         let of_taught = of_taught.map(|(&place, &score)| (taught[place], score));
         let of_others = detector.scorer().score(&task.examples.windows().select(&others))?;
@@ -67,17 +71,5 @@ pub(super) fn one_by_one<C: Candidate + ?Sized>(
         }
         detectors.push(detector);
     }
-    Ok(FittedKinds { detectors, held_out: all_held_out, hop: 1 })
-}
-
-/// Whether every kind is in two groups or more, as fitting it alone needs.
-pub(super) fn can_validate_each(kinds: &[Option<usize>], groups: &[usize]) -> bool {
-    (0..kind_count(kinds)).all(|kind| {
-        let mut own = groups.iter().zip(kinds).filter(|(_, own)| **own == Some(kind));
-        own.next().is_some_and(|(first, _)| own.any(|(group, _)| group != first))
-    })
-}
-
-fn kind_count(kinds: &[Option<usize>]) -> usize {
-    kinds.iter().flatten().max().map_or(0, |last| last + 1)
+    Ok(FittedKinds { detectors, held_out: all_held_out, hop })
 }

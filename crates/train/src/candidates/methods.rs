@@ -71,7 +71,13 @@ impl Task<'_> {
 
 impl Fitted {
     fn new(detector: Detector, held_out: impl Into<Option<HeldOut>>) -> Self {
-        Self { detector, held_out: held_out.into(), hop: None, wigner: None, notes: Vec::new() }
+        Self {
+            detector,
+            held_out: held_out.into(),
+            learned_hop: None,
+            wigner: None,
+            notes: Vec::new(),
+        }
     }
 
     fn noting_convergence(mut self, converged: bool) -> Self {
@@ -102,7 +108,7 @@ impl Candidate for Power {
         Ok(Fitted::new(Detector::Energy(energy), held_out))
     }
 
-    fn hop(&self, length: usize) -> usize {
+    fn usual_hop(&self, length: usize) -> usize {
         length.div_ceil(16)
     }
 }
@@ -157,7 +163,7 @@ impl Candidate for Pooled {
         let FittedKinds { mut detectors, held_out, hop } =
             self.fit_kinds(task, &Kinds::of_flags(labels).of_window)?;
         let held_out = HeldOut::new((0..labels.len()).collect(), held_out, labels.to_vec())?;
-        Ok(Fitted { hop: Some(hop), ..Fitted::new(detectors.remove(0), held_out) })
+        Ok(Fitted { learned_hop: Some(hop), ..Fitted::new(detectors.remove(0), held_out) })
     }
 
     fn fit_kinds(&self, task: &Task<'_>, kinds: &[Option<usize>]) -> Result<FittedKinds, Error> {
@@ -171,7 +177,7 @@ impl Candidate for Pooled {
         true
     }
 
-    fn hop(&self, length: usize) -> usize {
+    fn usual_hop(&self, length: usize) -> usize {
         sigdet_pooled::hop_for(length)
     }
 }
@@ -202,7 +208,7 @@ impl Candidate for Svm {
         true
     }
 
-    fn hop(&self, length: usize) -> usize {
+    fn usual_hop(&self, length: usize) -> usize {
         length.div_ceil(64)
     }
 }

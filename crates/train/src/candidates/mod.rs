@@ -4,12 +4,13 @@ mod channels;
 mod kinds;
 mod methods;
 
-use sigdet_core::{Examples, Monitor, Note, Shape};
+use sigdet_core::{Examples, Kinds, Monitor, Note, Shape};
 use sigdet_numeric::root_mean_square;
 use sigdet_stats::{Folds, HeldOut};
 
 use sigdet_pipeline::{Detector, Method};
 
+use crate::groups::each_is_in_two_groups;
 use crate::{Error, Options, WignerSearch, gaussian};
 pub(crate) use kinds::{FittedKinds, fit_pooled};
 use methods::{Eigen, HardFusion, Matched, Pooled, Power, SoftFusion, Svm, Wigner};
@@ -19,7 +20,7 @@ const WIDEST_FOR_SVM: usize = 32;
 /// An SVM's time grows as the square of the examples or faster. Past this many, the pooled
 /// detector's view of the samples takes its place.
 const MOST_FOR_SVM: usize = 4000;
-/// Of cross-validation.
+/// The folds of cross-validation.
 pub(crate) const FOLDS: usize = 5;
 /// Below this many samples, there is no spectrum to pool.
 const SHORTEST_FOR_POOLING: usize = 8;
@@ -41,10 +42,18 @@ pub(crate) struct Fitted {
     pub(crate) detector: Detector,
     /// The scores that judge it and place its threshold. Without them, the threshold is zero.
     pub(crate) held_out: Option<HeldOut>,
-    /// The hop of a scan, if training has more to say of it than [`Candidate::hop`].
-    pub(crate) hop: Option<usize>,
+    /// Set only by a method whose hop depends on what it learned.
+    learned_hop: Option<usize>,
     pub(crate) wigner: Option<WignerSearch>,
     pub(crate) notes: Vec<Note>,
+}
+
+impl Fitted {
+    /// The samples between the windows of a scan, given the candidate and the task that it came from.
+    pub(crate) fn hop(&self, candidate: &(impl Candidate + ?Sized), task: &Task<'_>) -> usize {
+        let length = task.examples.shape().length / task.series;
+        self.learned_hop.unwrap_or_else(|| candidate.usual_hop(length))
+    }
 }
 
 pub(crate) trait Candidate: Sync {
@@ -57,8 +66,9 @@ pub(crate) trait Candidate: Sync {
         kinds::one_by_one(self, task, kinds)
     }
 
-    /// The samples between windows when it scans. A detector that sees phase needs every one.
-    fn hop(&self, _length: usize) -> usize {
+    /// The samples between the windows of a scan, as known before fitting. A detector that sees
+    /// phase needs every one.
+    fn usual_hop(&self, _length: usize) -> usize {
         1
     }
 
@@ -74,63 +84,85 @@ pub(crate) trait Candidate: Sync {
     }
 }
 
-/// The chosen method alone, or all that suit these windows, those that assume most first.
-pub(crate) fn candidates(
-    options: &Options,
-    shape: Shape,
-    examples: usize,
-) -> Vec<&'static dyn Candidate> {
-    let known =
-        options.signal.as_ref().is_some_and(|signal| root_mean_square(signal.values()) > 0.0);
-    let simulable = gaussian::can_simulate(options, shape);
-    let svm_asked_for = options.gamma.or(options.c).is_some();
-    let are_few = examples <= MOST_FOR_SVM;
-    let all: [(&dyn Candidate, bool); 9] = [
-        (&SoftFusion, options.signal.is_some()),
-        (&Matched, known),
-        (&Eigen, true),
-        (&Pooled, simulable && (shape.length >= SHORTEST_FOR_POOLING || !are_few)),
-        (&Svm, simulable && (svm_asked_for || (are_few && shape.width() <= WIDEST_FOR_SVM))),
-        (&Power, true),
-        (&HardFusion, false),
-        (&Wigner(Method::Wigner), false),
-        (&Wigner(Method::WignerFull), false),
-    ];
-    let wanted = |&(candidate, suits): &(&dyn Candidate, bool)| {
-        candidate.method() == options.method || (options.method == Method::Auto && suits)
-    };
-    all.into_iter().filter(wanted).map(|(candidate, _)| candidate).collect()
+/// What the choice of candidates depends on.
+#[derive(Clone, Copy)]
+pub(crate) enum Data<'a> {
+    /// A table with one kind of signal.
+    OneKind {
+        shape: Shape,
+        examples: usize,
+    },
+    /// A table with several, given the kind and the group of each window.
+    SeveralKinds {
+        kinds: &'a [Option<usize>],
+        groups: &'a [usize],
+    },
+    Recordings,
 }
 
-/// The chosen method alone, or those that can beat the network on recordings.
-pub(crate) fn candidates_for_recordings(
-    options: &Options,
-    shape: Shape,
-) -> Vec<&'static dyn Candidate> {
-    match (options.method, &options.signal) {
-        (Method::Auto, None) => vec![&Matched, &Eigen],
-        (Method::Auto, Some(_)) => {
-            let is_filter = |candidate: &&dyn Candidate| {
-                !candidate.learns_from_mistakes() && candidate.method() != Method::Energy
-            };
-            candidates(options, shape, 0).into_iter().filter(is_filter).collect()
+/// Those that assume most come first.
+const ALL: [&dyn Candidate; 9] = [
+    &SoftFusion,
+    &Matched,
+    &Eigen,
+    &Pooled,
+    &Svm,
+    &Power,
+    &HardFusion,
+    &Wigner(Method::Wigner),
+    &Wigner(Method::WignerFull),
+];
+
+/// The chosen method alone, or all that `auto` tries on these data.
+pub(crate) fn candidates(options: &Options, data: Data<'_>) -> Vec<&'static dyn Candidate> {
+    let is_wanted = |method: Method| match options.method {
+        Method::Auto => data.suit(method, options),
+        chosen => method == chosen,
+    };
+    ALL.into_iter().filter(|candidate| is_wanted(candidate.method())).collect()
+}
+
+impl Data<'_> {
+    /// Whether `auto` tries a method.
+    fn suit(self, method: Method, options: &Options) -> bool {
+        let signal = options.signal.as_ref();
+        let has_waveform = signal.is_some_and(|signal| root_mean_square(signal.values()) > 0.0);
+        match self {
+            Self::OneKind { shape, examples } => {
+                let can_simulate = gaussian::can_simulate(options, shape);
+                let are_few = examples <= MOST_FOR_SVM;
+                let has_spectrum = shape.length >= SHORTEST_FOR_POOLING;
+                let suits_svm = are_few && shape.width() <= WIDEST_FOR_SVM;
+                let asks_for_svm = options.gamma.or(options.c).is_some();
+                match method {
+                    Method::Semiparam => signal.is_some(),
+                    Method::Matched => has_waveform,
+                    Method::Eigen | Method::Energy => true,
+                    Method::Pooled => can_simulate && (has_spectrum || !are_few),
+                    Method::Svm => can_simulate && (asks_for_svm || suits_svm),
+                    _ => false,
+                }
+            }
+            Self::SeveralKinds { kinds, groups } => match method {
+                // It fits and validates each kind alone.
+                Method::Eigen => {
+                    each_is_in_two_groups((0..Kinds::count_in(kinds)).map(Some), kinds, groups)
+                }
+                Method::Pooled => true,
+                _ => false,
+            },
+            // Only filters can beat the network.
+            Self::Recordings => match method {
+                Method::Semiparam => signal.is_some(),
+                Method::Matched => signal.is_none() || has_waveform,
+                Method::Eigen => true,
+                _ => false,
+            },
         }
-        _ => candidates(options, shape, 0),
     }
 }
 
 impl Task<'_> {
-    /// What `auto` tries on several kinds.
-    pub(crate) fn candidates_for_kinds(
-        &self,
-        kinds: &[Option<usize>],
-    ) -> Vec<&'static dyn Candidate> {
-        match kinds::can_validate_each(kinds, self.groups) {
-            true => vec![&Eigen, &Pooled],
-            false => vec![&Pooled],
-        }
-    }
-
     /// The same folds for every candidate.
     fn folds(&self) -> Result<Folds, Error> {
         Ok(Folds::grouped(self.examples.labels(), self.groups, FOLDS, self.options.seed)?)

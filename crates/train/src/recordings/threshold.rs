@@ -6,6 +6,7 @@
 
 use sigdet_numeric::quantile;
 
+use crate::logistic::logistic;
 use crate::reliability::Reliability;
 
 /// The thresholds that are tried.
@@ -65,7 +66,7 @@ pub(super) fn of_any_scores(peaks: &[(f64, bool)], marks: usize) -> f64 {
 fn blurred_f1(peaks: &[(f64, bool)], marks: usize, threshold: f64, blur: f64) -> f64 {
     let (mut right, mut all) = (0.0, 0.0);
     for &(score, is_right) in peaks {
-        let passes = 1.0 / (1.0 + ((threshold - score) / blur).exp());
+        let passes = logistic((score - threshold) / blur);
         right += passes * f64::from(is_right);
         all += passes;
     }

@@ -1,13 +1,13 @@
 //! Fits every candidate, and chooses one by the held-out loss of each window.
 
 use rayon::prelude::*;
-use sigdet_core::Note;
+use sigdet_core::{Kinds, Note};
 use sigdet_numeric::{median, sum};
 use sigdet_pipeline::{Detector, Method, Odds, Promise};
 use sigdet_stats::HeldOut;
 
 use super::{odds, worth};
-use crate::candidates::{Candidate, Fitted, FittedKinds, Task, candidates};
+use crate::candidates::{Candidate, Data, Fitted, FittedKinds, Task, candidates};
 use crate::selection::choose;
 use crate::{Error, Scored, Standing, WignerSearch};
 
@@ -28,11 +28,13 @@ pub(super) struct Winner {
 
 impl Winner {
     fn of_one_kind(candidate: &dyn Candidate, task: &Task<'_>) -> Result<Self, Error> {
-        let Fitted { detector, held_out, hop, wigner, notes } = candidate.fit(task)?;
+        let fitted = candidate.fit(task)?;
+        let hop = fitted.hop(candidate, task);
+        let Fitted { detector, held_out, wigner, notes, .. } = fitted;
         Ok(Self {
             method: candidate.method(),
             detectors: vec![detector],
-            hop: hop.unwrap_or(candidate.hop(task.examples.shape().length / task.series)),
+            hop,
             held_out,
             by_kind: Vec::new(),
             odds_of_kinds: None,
@@ -90,7 +92,7 @@ impl Winner {
         let (Some(held_out), Some(odds)) = (&self.held_out, self.odds()) else { return Vec::new() };
         let scores = if self.by_kind.is_empty() { held_out.scores() } else { &self.by_kind };
         let loss = |(scores, &window): (&[f64], &usize)| {
-            -odds.log_probabilities(scores)[kinds[window].map_or(0, |kind| kind + 1)]
+            -odds.log_probabilities(scores)[Kinds::column(kinds[window])]
         };
         scores.chunks(self.detectors.len()).zip(held_out.indices()).map(loss).collect()
     }
@@ -101,16 +103,16 @@ pub(super) fn compete(
     task: &Task<'_>,
     kinds: &[Option<usize>],
 ) -> Result<(Winner, Vec<Standing>), Error> {
-    let has_several = kinds.iter().any(|&kind| kind > Some(0));
-    let mut candidates = candidates(task.options, task.examples.shape(), kinds.len());
-    if has_several && task.options.method == Method::Auto {
-        candidates = task.candidates_for_kinds(kinds);
-    }
+    let has_several = Kinds::count_in(kinds) > 1;
+    let data = match has_several {
+        true => Data::SeveralKinds { kinds, groups: task.groups },
+        false => Data::OneKind { shape: task.examples.shape(), examples: kinds.len() },
+    };
     let enter = |&candidate: &&dyn Candidate| match has_several {
         true => Winner::of_kinds(candidate.method(), candidate.fit_kinds(task, kinds)?, kinds),
         false => Winner::of_one_kind(candidate, task),
     };
-    let entrants: Vec<_> = candidates.par_iter().map(enter).collect();
+    let entrants: Vec<_> = candidates(task.options, data).par_iter().map(enter).collect();
     let mut entrants = entrants.into_iter().collect::<Result<Vec<_>, _>>()?;
     let losses: Vec<Vec<f64>> = entrants.iter().map(|own| own.log_losses(kinds)).collect();
 

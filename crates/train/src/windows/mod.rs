@@ -19,6 +19,7 @@ use sigdet_stats::{Confusion, Folds};
 
 use crate::candidates::{FOLDS, Task, fit_pooled};
 use crate::gaussian::{check_declared, gaussian_threshold};
+use crate::groups::validation_units;
 use crate::{Error, KindCounts, Options, Rule, Scored, Training};
 pub use calibration::calibrate;
 use contest::{Winner, compete};
@@ -221,16 +222,4 @@ fn record(model: Model, winner: Winner, kinds: &[Option<usize>]) -> Training {
         notes: winner.notes,
         model,
     }
-}
-
-/// The first way of grouping the examples that has each class in two groups, as validation needs.
-/// The last resort is a group for each.
-fn validation_units(labels: &[bool], mut ways: impl Iterator<Item = Vec<usize>>) -> Vec<usize> {
-    let can_split = |units: &Vec<usize>| {
-        [false, true].into_iter().all(|class| {
-            let mut own = units.iter().zip(labels).filter(|(_, label)| **label == class);
-            own.next().is_some_and(|(first, _)| own.any(|(unit, _)| unit != first))
-        })
-    };
-    ways.find(can_split).unwrap_or_else(|| (0..labels.len()).collect())
 }

@@ -1,9 +1,12 @@
 //! The odds of several kinds: a multinomial logistic regression on their held-out scores, with one
 //! slope for them all, and one offset against noise.
 
+use sigdet_core::Kinds;
 use sigdet_numeric::{evenly, log_sum_exp, median, sum};
 use sigdet_pipeline::Odds;
 use sigdet_stats::{Calibration, Link};
+
+use crate::logistic::logistic;
 
 /// Enough windows to fit two numbers to.
 const MOST_WINDOWS: usize = 10_000;
@@ -41,7 +44,7 @@ pub(super) fn fit(by_kind: &[f64], kinds: &[Option<usize>]) -> Odds {
 fn loss(odds: &Odds, (scores, kind): Outcome<'_>, doubt: f64) -> f64 {
     let all = odds.log_probabilities(scores);
     let possible = &all[usize::from(odds.signal.is_none())..];
-    let of_truth = all[kind.map_or(0, |kind| kind + 1)];
+    let of_truth = all[Kinds::column(kind)];
     -(1.0 - doubt) * of_truth - doubt * sum(possible) / possible.len() as f64
 }
 
@@ -57,7 +60,7 @@ fn offset(outcomes: &[Outcome<'_>], slope: f64, noise_share: f64) -> f64 {
     let [mut low, mut high] = [-reach, reach];
     for _ in 0..HALVINGS {
         let middle = low.midpoint(high);
-        let expected: f64 = odds.iter().map(|own| 1.0 / (1.0 + (own + middle).exp())).sum();
+        let expected: f64 = odds.iter().map(|own| logistic(-(own + middle))).sum();
         if expected > noise_share * odds.len() as f64 {
             low = middle;
         } else {

@@ -11,7 +11,7 @@ use sigdet_pipeline::Method;
 
 use super::geometry::Geometry;
 use super::{Corpus, Trial};
-use crate::candidates::candidates_for_recordings;
+use crate::candidates::{Data, candidates};
 use crate::{Error, Options};
 use trainer::Trainer;
 
@@ -38,7 +38,7 @@ pub(super) fn trials<'a>(corpus: &'a Corpus<'a>) -> Result<Vec<Trial<'a>>, Error
         return Ok(Vec::new());
     };
     let trainer = Arc::new(Trainer::new(corpus, front_end, plan::levelled(corpus, &front_end)?)?);
-    let candidates = candidates_for_recordings(corpus.options, front_end.shape());
+    let candidates = candidates(corpus.options, Data::Recordings);
     let trials: Vec<_> =
         candidates.par_iter().map(|&candidate| trainer.clone().trial(candidate)).collect();
     let is_optional = corpus.options.method == Method::Auto && corpus.options.sigma.is_none();

@@ -81,7 +81,7 @@ impl<'a> Trainer<'a> {
     fn sliding(&self, candidate: &dyn Candidate) -> Sliding {
         let Geometry { closest, ref durations, .. } = *self.corpus.geometry;
         let (hop, shortest) = (
-            candidate.hop(self.front_end.window),
+            candidate.usual_hop(self.front_end.window),
             durations.iter().copied().fold(f64::INFINITY, f64::min),
         );
         let spacing = SPACING * closest.clamp(shortest / 4.0, shortest) * self.stretches[0].rate;

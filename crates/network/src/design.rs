@@ -17,6 +17,9 @@ pub(crate) const OUTPUTS: usize = 4;
 const DEPTH: usize = 5;
 /// Frames that pass through the layers together, so that their values stay in the cache.
 const RUN: usize = 1024;
+/// An event may be this many times as long as the longest mark, or else this many frames.
+const LENGTH_HEADROOM: f64 = 4.0;
+const LEAST_LONGEST: usize = 64;
 
 /// The form of a network, and of what it is given.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,7 +69,7 @@ impl Design {
                 .max()
                 .unwrap_or(0),
             depth: DEPTH,
-            longest: ((4.0 * longest) as usize).clamp(64, Self::LONGEST),
+            longest: ((LENGTH_HEADROOM * longest) as usize).clamp(LEAST_LONGEST, Self::LONGEST),
         };
         design.check()?;
         clips.iter_mut().for_each(|clip| design.limit(Arc::make_mut(&mut clip.frames)));

@@ -9,6 +9,10 @@ use crate::frames::{Columns, Frames};
 const EXAMINED_FRAMES: usize = 8192;
 /// Powers far below this share of their reference are all alike: quiet.
 const QUIET: f64 = 0.3;
+/// The relative power of a frame in which nothing happens.
+pub(crate) const QUIET_POWER: f32 = 1.3;
+/// The quantile of the frames that stands for a quiet one.
+const QUIET_FRAMES: f64 = 0.3;
 
 /// For each column of a frame, what was usual in training.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +37,7 @@ impl Scaling {
             }
             let powers = rows.iter().map(|row| f64::from(row[column]));
             let mut known: Vec<f64> = powers.filter(|power| power.is_finite()).collect();
-            quantile(&mut known, 0.3).max(1e-6) as f32
+            quantile(&mut known, QUIET_FRAMES).max(1e-6) as f32
         };
         let mut scaling = Self {
             references: (0..width).map(reference).collect(),
@@ -99,6 +103,3 @@ impl Scaling {
         }
     }
 }
-
-/// The relative power of a frame in which nothing happens.
-pub(crate) const QUIET_POWER: f32 = 1.3;

@@ -6,6 +6,9 @@ use sigdet_pooled::{Expert, Pooled};
 use sigdet_semiparam::{HardTest, SoftTest};
 use sigdet_srm::{FilterBank, QuadraticForm};
 
+/// An energy is so quick that fewer windows are not worth a task.
+const WINDOWS_PER_TASK: usize = 4096;
+
 /// The sum of the squares of a window's values.
 #[derive(Clone, Copy, Debug)]
 pub struct Energy(pub Shape);
@@ -16,8 +19,10 @@ impl Scorer for Energy {
     }
 
     fn score_into(&self, values: &[f64], scores: &mut [f64]) {
-        let windows =
-            scores.par_iter_mut().zip(values.par_chunks(self.0.width())).with_min_len(4096);
+        let windows = scores
+            .par_iter_mut()
+            .zip(values.par_chunks(self.0.width()))
+            .with_min_len(WINDOWS_PER_TASK);
         windows.for_each(|(score, window)| *score = dot(window, window));
     }
 

@@ -11,6 +11,8 @@ const SUSPECT_LEVEL: f64 = 30.0;
 const TYPICAL_WINDOWS: usize = 500;
 /// Below this sample rate, channels are leads or axes, and people read their waveforms.
 const LOWEST_SOUND_RATE: f64 = 1500.0;
+/// A recording that holds less than this share of a kind's band is refused.
+const LEAST_OF_BAND: f64 = 0.25;
 
 /// Everything that is needed to score windows and to scan recordings.
 #[derive(Clone, Debug)]
@@ -130,14 +132,13 @@ impl Model {
     pub fn frequencies_at(&self, rate: f64) -> [f64; 2] {
         let [lowest, highest] = Band { rate, centre: 0.0 }.edges(self.front_end.field);
         let [low, high] = self.frequencies().map(|edge| edge * self.rate().map_or(rate, |_| 1.0));
-        Some([low.max(lowest), high.min(highest)])
-            .filter(|[low, high]| low < high)
-            .unwrap_or([lowest, highest])
+        let [low, high] = [low.max(lowest), high.min(highest)];
+        if low < high { [low, high] } else { [lowest, highest] }
     }
 
     /// Prepares to scan recordings of this kind and rate.
     pub fn scanner(&self, field: Field, rate: f64) -> Result<Scanner<'_>, Error> {
-        let is_gone = |&[low, high]: &[f64; 2]| rate / 2.0 < low + 0.25 * (high - low);
+        let is_gone = |&[low, high]: &[f64; 2]| rate / 2.0 < low + LEAST_OF_BAND * (high - low);
         if let Some([low, high]) = self.classes.iter().filter_map(|class| class.band).find(is_gone)
             && rate > 0.0
         {

@@ -9,6 +9,8 @@ use crate::{Error, View};
 
 /// Standardised features are counted in these steps of a deviation, up to four deviations.
 const STEPS: f32 = 32.0;
+/// What a byte holds.
+const MOST_STEPS: f32 = i8::MAX as f32;
 
 /// Scores a window by its likeness to some training windows, in one view.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +30,7 @@ pub struct Expert {
 }
 
 impl Expert {
-    /// One with all these windows as its centres, and no coefficients yet.
+    /// An expert with all these windows as its centres, and no coefficients yet.
     pub(crate) fn centred_on(features: &Features<'_>, view: View) -> Self {
         let (means, mut deviations) = features.moments(view);
         let least = least_deviation(view, &deviations);
@@ -70,7 +72,7 @@ impl Expert {
         for (first, values) in features.runs(self.view) {
             let scales = self.means[first..].iter().zip(&gains[first..]);
             steps.extend(values.iter().zip(scales).map(|(value, (mean, gain))| {
-                f64::from(((value - mean) * gain).clamp(-127.0, 127.0))
+                f64::from(((value - mean) * gain).clamp(-MOST_STEPS, MOST_STEPS))
             }));
         }
         steps

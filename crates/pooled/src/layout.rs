@@ -14,12 +14,21 @@ const LOW_BINS: usize = 32;
 pub(crate) const PARTS: usize = 4;
 /// The statistics of each series of the waveform.
 pub(crate) const STATISTICS: usize = 8;
-/// The filters in a contest, those and their mirror images, and the taps of each.
+/// The filters that are drawn for a contest.
 pub(crate) const PAIRS: usize = 4;
+/// Each competes with its mirror image too.
 pub(crate) const RIVALS: usize = 2 * PAIRS;
+/// The length of a filter.
 pub(crate) const TAPS: usize = 9;
 /// The samples are averaged down to this many. On 24 UCR sets, 256 do no better.
 const MOST_POINTS: usize = 64;
+/// The most times that the waveform is differenced at one scale.
+const MOST_DIFFERENCES: usize = 3;
+/// The contests of one channel at one scale. On 24 UCR sets, eight do no better than six.
+const MOST_CONTESTS: usize = 6;
+const FEWEST_CONTESTS: usize = 2;
+/// Within those bounds, the channels share this many.
+const CONTESTS_OF_ALL_CHANNELS: usize = 18;
 
 named! {
     /// A set of features of a window.
@@ -60,7 +69,7 @@ pub struct Layout {
     pub(crate) channels: usize,
 }
 
-/// The level of a channel, which single precision works about.
+/// The level of a channel. It is taken out first, so that single precision is enough.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Level {
     /// What is subtracted from each real sample.
@@ -101,7 +110,7 @@ impl Resolution {
 }
 
 impl Layout {
-    /// That of windows which interleave this many real series, or which hold one of any field.
+    /// The layout of windows that interleave `channels` series. Only a single one may be complex.
     pub fn new(window: Shape, channels: usize) -> Self {
         Self { shape: Shape { length: window.length / channels.max(1), ..window }, channels }
     }
@@ -142,9 +151,11 @@ impl Layout {
     /// Each width over which the waveform is averaged, with how many times it is then differenced.
     pub(crate) fn scales(&self) -> impl Iterator<Item = (usize, usize)> {
         let widths = (0..=self.shape.length.ilog2()).map(|power| 1 << power);
+        let differences =
+            |width: usize| (self.shape.length / width).saturating_sub(2).min(MOST_DIFFERENCES);
         widths
-            .map(|width| (width, (self.shape.length / width).saturating_sub(2).min(3)))
-            .filter(|scale| scale.1 > 0)
+            .map(move |width| (width, differences(width)))
+            .filter(|&(_, differences)| differences > 0)
     }
 
     /// The means of adjacent stretches, which outline the waveform.
@@ -153,10 +164,9 @@ impl Layout {
         self.series(stretch, stretch)
     }
 
-    /// On 24 UCR sets, eight do no better than six. Many channels have fewer each, as together they
-    /// see enough.
+    /// Many channels have fewer each, as together they see enough.
     pub(crate) fn contests_per_scale(&self) -> usize {
-        (18 / self.channels).clamp(2, 6)
+        (CONTESTS_OF_ALL_CHANNELS / self.channels).clamp(FEWEST_CONTESTS, MOST_CONTESTS)
     }
 
     /// The contests at all the scales whose filters fit in the window.

@@ -74,19 +74,19 @@ pub(crate) struct Equations {
 }
 
 impl Equations {
-    /// Those of no examples.
+    /// The equations of no examples.
     pub(crate) fn empty(centres: usize, kinds: usize) -> Self {
         Self { left: Matrix::zeros(centres, centres), right: Matrix::zeros(kinds, centres) }
     }
 
-    /// Those of the ridge alone.
+    /// The equations of the ridge alone.
     fn of_ridge(expert: &Expert, kinds: usize) -> Result<Self, Error> {
         let (mut kernel, centres) = (expert.own_kernel()?, expert.centre_count());
         (0..centres).for_each(|centre| kernel[(centre, centre)] += JITTER);
         Ok(Self { left: kernel.scaled(RIDGE), right: Matrix::zeros(kinds, centres) })
     }
 
-    /// Those of examples with a row of the kernel and a row of targets each.
+    /// The equations of examples with a row of the kernel and a row of targets each.
     pub(crate) fn of_examples(kernel: View<'_>, targets: View<'_>) -> Self {
         Self { left: kernel.t().times(kernel), right: targets.t().times(kernel) }
     }

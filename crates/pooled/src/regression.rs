@@ -7,8 +7,8 @@ use sigdet_numeric::{Cholesky, Matrix};
 use crate::features::Features;
 use crate::{Error, Expert, View};
 
-/// Against a Gaussian kernel whose diagonal is one. From 0.01 to 0.1, the mean `1 - AUC` on 24 UCR
-/// sets moves by 1%.
+/// What is added to the diagonal of a Gaussian kernel, which is one. From 0.01 to 0.1, the mean
+/// `1 - AUC` on 24 UCR sets moves by 1%.
 pub(crate) const RIDGE: f64 = 0.03;
 
 pub(crate) struct Regression {

@@ -64,8 +64,8 @@ pub(crate) fn add<S: Simd>(
     let mut spectrum = vec![ComplexVector::zero(zero.simd()); resolution.frame];
     let mut magnitudes = Vec::with_capacity(frames * bins);
     for frame in 0..frames {
-        let samples =
-            frame * resolution.frames.step..frame * resolution.frames.step + resolution.frame;
+        let first = frame * resolution.frames.step;
+        let samples = first..first + resolution.frame;
         transform.apply(&re[samples.clone()], im.get(samples), &mut spectrum);
         for &place in &transform.places {
             magnitudes.push(spectrum[place].power().sqrt());
@@ -102,7 +102,7 @@ fn pool<S: Simd>(resolution: &Resolution, magnitudes: &[Lanes<S>], window: &mut 
                 .push(energy.mul_add(zero.constant(1.0 / within.len() as f64), floor).ln());
         }
     }
-    // The parts carry the level. These two do not: the bin's share, and how steady it is.
+    // Unlike the parts' energies, the bin's share and its steadiness do not depend on the level.
     let per_frame = zero.constant(1.0 / frames as f64);
     let (energy, magnitude) = (total_energy.mul_add(per_frame, floor), total_magnitude * per_frame);
     window.features.push((energy / window.variance).ln());

@@ -8,7 +8,8 @@ use sigdet_numeric::{dot, sum};
 const PRIOR: f64 = 0.5;
 /// A view with less of the weight than this is not worth computing.
 const LEAST_SHARE: f64 = 0.05;
-/// Of coordinate descent. The views agree closely, which makes that slow, but there are only four.
+/// The rounds of coordinate descent. It converges slowly, as the views agree closely, but with four
+/// views a round is cheap.
 const ROUNDS: usize = 1000;
 
 /// A weight for each view's scores. They add up to one.

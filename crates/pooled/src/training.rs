@@ -98,13 +98,12 @@ pub fn fit(lesson: Lesson<'_>, settings: Settings, monitor: &dyn Monitor) -> Res
         (Parts { experts: experts.collect(), ..parts }, blended)
     } else {
         let reduction = Reduction::new(parts, weights, &weighing, settings.most_centres);
-        match is_whole {
+        if is_whole {
             // With its weightiest centres, a regression scores much as it does with them all.
-            true => (
-                reduction.solve(&[&trainer.equations(&reduction.parts, &weighing)?], &[])?,
-                blended,
-            ),
-            false => trainer.fit_by_folds(&reduction)?,
+            let equations = trainer.equations(&reduction.parts, &weighing)?;
+            (reduction.solve(&[&equations], &[])?, blended)
+        } else {
+            trainer.fit_by_folds(&reduction)?
         }
     };
     Ok(Fit { detectors: Pooled::of_each_kind(parts)?, held_out, hop })

@@ -8,6 +8,8 @@ use crate::layout::{Layout, STATISTICS};
 
 /// A size, against the window's deviation, below which logarithms flatten out.
 const FLOOR: f64 = 1e-3;
+/// A soft sign reaches one at the reciprocal of this, in deviations of its series.
+const SIGN_SLOPE: f64 = 10.0;
 
 #[inline(always)]
 pub(crate) fn add<S: Simd>(layout: Layout, waveform: &[Lanes<S>], windows: &mut [Window<S>]) {
@@ -82,7 +84,7 @@ fn statistics<S: Simd>(
         let x = (value - centre) * gain;
         cubes = (x * x).mul_add(x, cubes);
         // A soft sign, so that rounding near zero cannot flip it.
-        signs += (x * zero.constant(10.0)).min(one).max(zero - one);
+        signs += (x * zero.constant(SIGN_SLOPE)).min(one).max(zero - one);
         above += x.max(zero);
         below += (zero - x).max(zero);
         (highest, lowest) = (highest.max(x), lowest.min(x));

@@ -10,10 +10,16 @@ use crate::Error;
 /// The share of a rate's band in which the resampler is flat.
 pub(crate) const FLAT: f64 = 0.85;
 const MAX_DECIMATION: usize = 2048;
+/// The bounds on the samples in the spectra that a band is measured from.
+const SHORTEST_FRAME: usize = 16;
 const LONGEST_FRAME: usize = 4096;
 /// The sum of squared `t` statistics that a band needs before it is believed.
 const EVIDENCE: f64 = 30.0;
-
+/// What a bin must add to that: twice what chance gives, and a share of what the strongest does.
+const PRICE: f64 = 2.0;
+const PRICE_OF_STRONGEST: f64 = 0.002;
+/// The share of a measured band that is added on each side.
+const MARGIN: f64 = 0.15;
 /// The share of the largest difference in log power that a band's edges have.
 const LEAST_DIFFERENCE: f64 = 0.25;
 
@@ -23,9 +29,10 @@ const LEAST_DIFFERENCE: f64 = 0.25;
 /// The centre is a whole multiple of the rate, so decimation itself shifts the band to zero.
 /// Unlike mixing, that treats every moment alike, and a waveform keeps its phase.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub struct Band {
+    /// Samples a second.
     pub rate: f64,
+    /// In hertz.
     pub centre: f64,
 }
 
@@ -100,7 +107,7 @@ pub fn informative_band(
 ) -> Option<[f64; 2]> {
     let samples = events.first()?.len() / field.values_per_sample();
     let frame = (1 << (samples / 4).max(1).ilog2()).min(LONGEST_FRAME);
-    if frame < 16 || events.len().min(background.len()) < 2 {
+    if frame < SHORTEST_FRAME || events.len().min(background.len()) < 2 {
         return None;
     }
     let [events, background] =
@@ -108,8 +115,8 @@ pub fn informative_band(
     let squared_t = |(a, b): (&(f64, f64), &(f64, f64))| (a.0 - b.0).powi(2) / (a.1 + b.1 + 1e-12);
     let evidence: Vec<f64> = events.iter().zip(&background).map(squared_t).collect();
 
-    // The run of bins with the most evidence, once each has paid twice what chance gives.
-    let price = 2.0 + 0.002 * evidence.iter().copied().fold(0.0, f64::max);
+    // The run of bins with the most evidence, less a price for each bin.
+    let price = PRICE + PRICE_OF_STRONGEST * evidence.iter().copied().fold(0.0, f64::max);
     let (mut best, mut total, mut start) = ((EVIDENCE, None), 0.0, 0);
     for (bin, evidence) in evidence.iter().enumerate() {
         total += evidence - price;
@@ -128,7 +135,7 @@ pub fn informative_band(
     let [low, high] =
         [low, telling.next_back().unwrap_or(low)].map(|bin| bin as f64 / frame as f64);
     let (margin, lowest) =
-        (0.15 * (high - low) + 2.0 / frame as f64, if field == Field::Real { 0.0 } else { -0.5 });
+        (MARGIN * (high - low) + 2.0 / frame as f64, if field == Field::Real { 0.0 } else { -0.5 });
     Some([(lowest + low - margin).max(lowest), (lowest + high + margin).min(0.5)])
 }
 

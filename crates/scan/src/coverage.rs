@@ -89,10 +89,10 @@ impl Coverage {
 
 impl AddAssign for Coverage {
     fn add_assign(&mut self, later: Self) {
-        let start = self.extent.or(later.extent).map(|span| span.start);
-        self.extent = start
-            .zip(later.extent.or(self.extent))
-            .map(|(start, last)| Span { start, end: last.end });
+        self.extent = match (self.extent, later.extent) {
+            (Some(first), Some(last)) => Some(Span { start: first.start, end: last.end }),
+            (first, last) => first.or(last),
+        };
         self.log_level_sum += later.log_level_sum;
         self.level_count += later.level_count;
         self.colour_sum = self.colour_sum.with(later.colour_sum, f64::add);

@@ -9,14 +9,19 @@ use std::ops::Range;
 use num_complex::Complex64;
 use rayon::prelude::*;
 use sigdet_core::{Field, ReadError, Source, whole_cells};
+use sigdet_fft::Transform;
 use sigdet_numeric::{SortedColumns, median, quantile, smallest_step, sum};
 use sigdet_vector::with_simd;
 
 use crate::{Colour, FrontEnd};
-use sigdet_fft::Transform;
 
 /// The bounds on the samples in a segment.
-const SEGMENT_SAMPLES: [usize; 2] = [64, 4096];
+const SHORTEST_SEGMENT: usize = 64;
+const LONGEST_SEGMENT: usize = 4096;
+/// The most windows that a segment may span.
+const MOST_WINDOWS: usize = 16;
+/// This many bins across the band give it edges that are sharp by comparison.
+const FEWEST_BINS: f64 = 16.0;
 /// The segments in a block, if its values stay below the bound.
 const BLOCK_SEGMENTS: usize = 32;
 const BLOCK_VALUES: usize = 1 << 17;
@@ -33,7 +38,7 @@ const LEAST_SHARE: f64 = 1e-3;
 const LEAST_LEVEL: f64 = 0.01;
 /// A spectrum is steep when its mean is this many times its median.
 const STEEP: f64 = 1000.0;
-/// In samples.
+/// The fewest equal samples that count as a dropout.
 const SHORTEST_DROPOUT: usize = 32;
 /// The transforms that filter are this many segments long.
 const FILTER_SEGMENTS: usize = 3;
@@ -80,15 +85,18 @@ impl Equalising {
     pub(crate) fn is_usable(self) -> bool {
         let [low, high] = self.band;
         let has_aim = !matches!(self.adaptation, Adaptation::Toward(aim) if !aim.is_whole());
-        -0.5 <= low && low < high && high <= 0.5 && (1..=16).contains(&self.windows) && has_aim
+        -0.5 <= low
+            && low < high
+            && high <= 0.5
+            && (1..=MOST_WINDOWS).contains(&self.windows)
+            && has_aim
     }
 
     /// The samples in a segment, and in a block.
     fn lengths(self, front_end: &FrontEnd) -> [usize; 2] {
-        // Sixteen bins across the band give it edges that are sharp by comparison.
-        let least =
-            (self.windows * front_end.window).max((16.0 / (self.band[1] - self.band[0])) as usize);
-        let segment = least.clamp(SEGMENT_SAMPLES[0], SEGMENT_SAMPLES[1]).next_power_of_two();
+        let least = (self.windows * front_end.window)
+            .max((FEWEST_BINS / (self.band[1] - self.band[0])) as usize);
+        let segment = least.clamp(SHORTEST_SEGMENT, LONGEST_SEGMENT).next_power_of_two();
         let values = segment * front_end.channels * front_end.output_field().values_per_sample();
         [segment, segment * (BLOCK_VALUES / values).clamp(2, BLOCK_SEGMENTS) / 2 * 2]
     }
@@ -350,12 +358,13 @@ impl Equaliser {
             wanted.start as i64 - half..wanted.end.next_multiple_of(advance as u64) as i64 + half;
         let mut input = Vec::new();
         source.read_mirrored(channel, under.clone(), &mut input)?;
-        for cell in input
-            .chunks_mut(SHORTEST_DROPOUT.max(self.segment / 8) * parts)
-            .filter(|_| gains.is_noisy)
-        {
-            if cell[parts..] == cell[..cell.len() - parts] {
-                cell.fill(f64::NAN);
+        if gains.is_noisy {
+            let shortest_dropout = SHORTEST_DROPOUT.max(self.segment / 8);
+            for cell in input.chunks_mut(shortest_dropout * parts) {
+                let is_constant = cell[parts..] == cell[..cell.len() - parts];
+                if is_constant {
+                    cell.fill(f64::NAN);
+                }
             }
         }
         if gains.is_steep {

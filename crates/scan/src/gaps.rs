@@ -9,10 +9,12 @@ use sigdet_vector::{Simd, Vector, with_simd};
 pub(crate) const CELL: usize = 16;
 /// How many times rougher than the cells around it a spike's cell is.
 const SPIKE_CONTRAST: f64 = 16.0;
-/// A spike's roughness lies in about two steps, and a real transient's in many.
+/// The most steps that a spike's roughness lies in. It has about two, and a real transient many.
 const SPIKE_STEPS: f64 = 3.0;
 /// Roughness beyond this comes from samples whose squares would overflow.
 const TOO_ROUGH: f64 = 1e190;
+/// Real faults strike a few events too, so a rule may take one in this many for a gap.
+const EVENTS_PER_FAULT: usize = 30;
 
 /// What counts as a gap, besides a sample that is not finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,8 +41,8 @@ impl GapRules {
         let is_rare = |rules: Self| {
             let is_struck =
                 |values: &&&[f64]| !rules.find(values, field, window_samples).is_empty();
-            // Real faults strike a few events too.
-            events.iter().filter(is_struck).count() <= (1 + events.len() / 30).min(events.len() / 2)
+            let tolerated = (1 + events.len() / EVENTS_PER_FAULT).min(events.len() / 2);
+            events.iter().filter(is_struck).count() <= tolerated
         };
         Self {
             dropout: self.dropout.filter(|_| is_rare(Self { spikes: false, ..self })),

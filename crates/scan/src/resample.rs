@@ -12,6 +12,9 @@ const REACH: f64 = 16.0;
 const KAISER_BETA: f64 = 7.0;
 /// Weights are padded to a multiple of this, which whole registers cover.
 const PADDING: usize = 16;
+/// The sets of weights for each sample of the lower rate, and the fewest for an input sample.
+const PHASES: f64 = 1024.0;
+const FEWEST_PHASES: f64 = 64.0;
 
 pub(crate) struct Resampler {
     /// Input samples for each output sample.
@@ -31,7 +34,7 @@ impl Resampler {
         let reach = (REACH * stretch).ceil() as usize;
         let taps = (2 * reach + 2).next_multiple_of(PADDING);
         let phase_count =
-            if ratio.fract() == 0.0 { 1 } else { (1024.0 / stretch).max(64.0) as usize };
+            if ratio.fract() == 0.0 { 1 } else { (PHASES / stretch).max(FEWEST_PHASES) as usize };
         let phase = |index: usize| {
             let lags =
                 (0..taps).map(|tap| tap as f64 - reach as f64 - index as f64 / phase_count as f64);

@@ -88,7 +88,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The number of steps, at which an event may be centred, in `input_count` samples.
-    pub fn step_count(&self, input_count: u64) -> u64 {
+    pub(crate) fn step_count(&self, input_count: u64) -> u64 {
         self.finder.step_count(self.front_end.sample_count(input_count))
     }
 

@@ -12,7 +12,8 @@ use crate::{Coverage, Error, FrontEnd, Prepared};
 
 /// A block has this many windows, to outweigh its context, if its values stay within these bounds.
 const BLOCK_WINDOWS: usize = 480;
-const BLOCK_VALUES: [usize; 2] = [1 << 15, 1 << 20];
+const FEWEST_BLOCK_VALUES: usize = 1 << 15;
+const MOST_BLOCK_VALUES: usize = 1 << 20;
 
 /// How a window is moved along a recording.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,12 +27,15 @@ pub struct Sliding {
 }
 
 impl Sliding {
+    /// The most windows that the spacing may span.
+    pub const WIDEST_SPACING: usize = 16;
+
     /// Checks that the settings are in range for this front end.
     pub fn check(&self, front_end: &FrontEnd) -> Result<(), Error> {
         front_end.check()?;
         let fits = front_end.shape().length <= FrontEnd::MAX_WINDOW
             && (1..=front_end.window).contains(&self.hop)
-            && self.spacing <= 16 * front_end.window;
+            && self.spacing <= Self::WIDEST_SPACING * front_end.window;
         fits.then_some(()).ok_or(Error::BadSettings)
     }
 }
@@ -194,7 +198,8 @@ impl Finder for Windows<'_> {
     }
 
     fn block(&self, front_end: &FrontEnd) -> usize {
-        let values = (BLOCK_WINDOWS * self.scorer_hop).clamp(BLOCK_VALUES[0], BLOCK_VALUES[1]);
+        let values =
+            (BLOCK_WINDOWS * self.scorer_hop).clamp(FEWEST_BLOCK_VALUES, MOST_BLOCK_VALUES);
         let levels =
             front_end.equalising.map_or(0, |last| 2 * last.reach(front_end).iter().sum::<usize>());
         let context = levels.max(front_end.cfar_span.unwrap_or(0)) / self.sliding.hop;

@@ -20,7 +20,7 @@ pub enum Signal {
     Fading(Vec<Vec<f64>>),
     /// A fixed waveform, plus exponential draws with these means on its first samples. Its
     /// likelihood ratio holds in white noise.
-    #[allow(missing_docs)]
+    #[allow(missing_docs, reason = "the text of the variant explains its fields")]
     Exponential { fixed: Vec<f64>, means: Vec<f64> },
 }
 

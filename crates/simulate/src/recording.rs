@@ -44,7 +44,8 @@ impl Song {
             let (amplitude, phase) = (NOISE * 8_f64.powf(random.uniform()), TAU * random.uniform());
             let during = &mut samples[(span.start * rate) as usize..(span.end * rate) as usize];
             for (index, sample) in during.iter_mut().enumerate() {
-                let (time, progress) = (index as f64 / rate, index as f64 / rate / span.duration());
+                let time = index as f64 / rate;
+                let progress = time / span.duration();
                 let cycles = pitch * time * (from + (to - from) * progress / 2.0);
                 *sample += amplitude
                     * (PI * progress).sin().max(0.0).sqrt()

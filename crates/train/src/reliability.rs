@@ -5,11 +5,14 @@
 
 use crate::logistic::logistic;
 
-/// In the unit of scores. Each is the prior's mean and deviation.
-const PLACE: [f64; 2] = [0.0, 1.2];
-const LOG_SLOPE: [f64; 2] = [0.4, 0.5];
-/// The grid reaches this many steps, of a fifth of a deviation, to each side.
+/// The prior's deviation of where a curve is a half, in units of score. Its mean is `even`.
+const PLACE_DEVIATION: f64 = 1.2;
+/// The prior of the logarithm of a curve's slope, in log odds for each unit of score.
+const LOG_SLOPE_MEAN: f64 = 0.4;
+const LOG_SLOPE_DEVIATION: f64 = 0.5;
+/// The grid reaches this many steps to each side.
 const STEPS: i32 = 15;
+const STEPS_PER_DEVIATION: f64 = 5.0;
 /// The share of answers that are slips, which keeps one of them from moving the curve far.
 const SLIPS: f64 = 0.01;
 /// Curves of less weight than this, beside the best, are dropped.
@@ -23,10 +26,10 @@ pub(crate) struct Reliability {
 impl Reliability {
     /// Before any checks, the odds are even at `even`, and a usual event is two units above that.
     pub(crate) fn fit(even: f64, unit: f64, checked: &[(f64, bool)]) -> Self {
-        let deviations = || (-STEPS..=STEPS).map(|step| f64::from(step) / 5.0);
+        let deviations = || (-STEPS..=STEPS).map(|step| f64::from(step) / STEPS_PER_DEVIATION);
         let curve = |(along, steeper): (f64, f64)| {
-            let place = even + unit * (PLACE[0] + along * PLACE[1]);
-            let slope = (LOG_SLOPE[0] + steeper * LOG_SLOPE[1]).exp() / unit;
+            let place = even + unit * (along * PLACE_DEVIATION);
+            let slope = (LOG_SLOPE_MEAN + steeper * LOG_SLOPE_DEVIATION).exp() / unit;
             let log_likelihood = |&(score, is_right): &(f64, bool)| {
                 let odds = slope * (score - place);
                 (SLIPS + logistic(if is_right { odds } else { -odds })).ln()

@@ -10,22 +10,25 @@ use crate::inputs::QUIET_POWER;
 
 /// The deviation of a shift in pitch, as a share of all the bands.
 const PITCH: f64 = 1.0 / 64.0;
-/// The deviations of natural logarithms: of a power against the loud level and of its slope over
-/// the bands, of the exponent that sets contrast, and of an outline's size.
+/// The deviation of the log of a power against the loud level, and of its slope over the bands.
 const LOUDNESS: f64 = 0.7;
+/// The deviation of the log of the exponent that sets contrast.
 const CONTRAST: f64 = 0.15;
+/// The deviation of the log of an outline's size.
 const SIZE: f64 = 0.4;
-/// The same of the power of a background that is mixed in.
+/// The deviation of the log of the power of a background that is mixed in.
 const MIXED_LOUDNESS: f64 = 1.2;
 /// The most bands that are hidden, as a share of all.
 const WIDEST_MASK: f64 = 0.24;
 /// The most of a kind's evidence that they may hold.
 const MOST_MASKED: f32 = 0.35;
-/// How often a crop has another's background mixed in, has some bands hidden, loses all but
-/// its image, and loses what is measured against the loud level.
+/// How often a crop has another's background mixed in.
 const MIXING: f64 = 0.5;
+/// How often it has some bands hidden.
 const MASKING: f64 = 0.5;
+/// How often it loses all but its image.
 const IMAGE_ALONE: f64 = 0.2;
+/// How often it loses what is measured against the loud level.
 const NOTHING_LOUD: f64 = 0.2;
 
 /// The changes to one crop. They act on rows that are relative to their references.

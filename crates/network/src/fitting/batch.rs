@@ -29,6 +29,8 @@ const WITHOUT_EVENTS: f64 = 0.08;
 const STRETCH: f64 = 0.18;
 /// The frames for each intruder, on average. Three times as many intruders cost .03 of mean F1.
 const FRAMES_PER_INTRUDER: f64 = 213.0;
+/// A crop is this many times the range over which its middle is drawn, so that its subject stays in.
+const CROP_PER_JITTER: f64 = 1.5;
 
 pub(super) struct Sampler<'a> {
     design: &'a Design,
@@ -95,12 +97,12 @@ impl<'a> Sampler<'a> {
                 (index * self.crop..index * self.crop + rows.len() / width, random.uniform());
             let crop = if !self.vouched.is_empty() && random.uniform() < ABOUT_THE_VOUCHED {
                 let (clip, time) = self.vouched[random.below(self.vouched.len())];
-                let middle = time + self.crop as f64 / 1.5 * (random.uniform() - 0.5);
+                let middle = time + self.crop as f64 / CROP_PER_JITTER * (random.uniform() - 0.5);
                 self.stretched(clip, middle, None, place, random, targets)
             } else if choice < ABOUT_AN_EVENT && !self.events.is_empty() {
                 let events = &self.events[random.below(self.events.len())];
                 let (clip, mark) = events[random.below(events.len())];
-                let range = mark.span.duration().max(self.crop as f64 / 1.5);
+                let range = mark.span.duration().max(self.crop as f64 / CROP_PER_JITTER);
                 let middle = mark.span.midpoint() + range * (random.uniform() - 0.5);
                 let is_repeated = choice < REPEATED && mark.span.duration() < LONGEST_REPEATED;
                 self.stretched(clip, middle, is_repeated.then_some(mark), place, random, targets)
@@ -115,8 +117,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// The frames about `middle` at some pace, with one event twice if that is given. It marks
-    /// them.
+    /// The frames about `middle` at a random pace, with any `repeated` event twice. It also marks
+    /// their events in `targets`.
     fn stretched(
         &self,
         clip: usize,

@@ -8,10 +8,12 @@ use sigdet_numeric::dot;
 
 use crate::frames::{COARSE_BANDS, Columns, OUTLINE, PLANES};
 
-/// In frames. Anything shorter is a click.
+/// The frames in the shortest sound that might be an event. Anything shorter is a click.
 const SHORTEST_EVENT: f32 = 2.5;
 /// The cosine between two spectra that are alike.
 const ALIKE: f32 = 0.6;
+/// How often an intruder is a silence.
+const SILENCES: f64 = 0.15;
 
 /// A tone, a sweep, a click or a burst of noise, somewhere in a crop.
 pub(super) struct Intruder {
@@ -33,7 +35,7 @@ impl Intruder {
         let bands = columns.bands as f64;
         let (middle, centre) = (frames as f64 * random.uniform(), bands * random.uniform());
         let (slope, is_silence) =
-            (random.normal() * random.uniform().powi(2), random.uniform() < 0.15);
+            (random.normal() * random.uniform().powi(2), random.uniform() < SILENCES);
         let mut between = |low: f64, high: f64| (low * (high / low).powf(random.uniform())) as f32;
         Self {
             columns,

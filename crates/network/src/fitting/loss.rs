@@ -15,6 +15,16 @@ const SPREAD: f64 = 0.2;
 const LEAST_SPREAD: f64 = 0.8;
 /// A frame learns an event's centre and length when it is at least this near.
 const NEAR_ENOUGH: f32 = 0.3;
+/// This share of the frames counts as near a centre anyway, which bounds the weight of a rare event.
+const LEAST_EVENT_SHARE: f32 = 0.02;
+/// The weight of the insides' loss, against that of the centres.
+const WEIGHT_OF_INSIDES: f32 = 0.5;
+
+/// The places of a kind's [`OUTPUTS`].
+const CENTRE: usize = 0;
+const WAY: usize = 1;
+const LOG_LENGTH: usize = 2;
+const INSIDE: usize = 3;
 
 /// For each frame of a batch, the wanted value of each output.
 pub(super) struct Targets {
@@ -57,15 +67,13 @@ impl Targets {
             };
             let way = span.midpoint() - (frame as f64 + 0.5);
             let nearness = (-0.5 * (way / spread).powi(2)).exp() as f32;
-            if nearness > own[0] {
+            if nearness > own[CENTRE] {
                 let log_length = (length / Framing::FRAMES_PER_EVENT).ln();
-                own[..3].copy_from_slice(&[
-                    nearness,
-                    (2.0 * way / length) as f32,
-                    log_length as f32,
-                ]);
+                own[CENTRE] = nearness;
+                own[WAY] = (2.0 * way / length) as f32;
+                own[LOG_LENGTH] = log_length as f32;
             }
-            own[3] = own[3].max(inside);
+            own[INSIDE] = own[INSIDE].max(inside);
         }
     }
 
@@ -81,8 +89,8 @@ impl Targets {
         let frames: f32 = self.weights.iter().sum();
         let kinds = (self.width - (OUTPUTS - 1) * self.classes) as f32;
         // Rare events must weigh as much as common ones.
-        let centre = 1.0 / (near + 0.02 * frames * self.classes as f32 + 1.0);
-        [centre, centre * self.classes as f32 * 0.5 / kinds.sqrt(), 1.0 / placed]
+        let centre = 1.0 / (near + LEAST_EVENT_SHARE * frames * self.classes as f32 + 1.0);
+        [centre, centre * self.classes as f32 * WEIGHT_OF_INSIDES / kinds.sqrt(), 1.0 / placed]
     }
 
     /// Replaces each output by the derivative of the loss with respect to it.
@@ -95,17 +103,16 @@ impl Targets {
             let (outputs, unused) = outputs.split_at_mut(self.width);
             unused.fill(0.0);
             for (column, output) in outputs.iter_mut().enumerate() {
-                let part = if column < OUTPUTS * self.classes { column % OUTPUTS } else { 3 };
-                *output = weight
-                    * match part {
-                        0 => centre * (logistic(*output) - wanted[column]),
-                        3 => inside * (logistic(*output) - wanted[column]),
-                        _ => {
-                            place
-                                * placing(wanted[column - part])
-                                * (*output - wanted[column]).signum()
-                        }
-                    };
+                let part = if column < OUTPUTS * self.classes { column % OUTPUTS } else { INSIDE };
+                let slope = match part {
+                    CENTRE => centre * (logistic(*output) - wanted[column]),
+                    INSIDE => inside * (logistic(*output) - wanted[column]),
+                    _ => {
+                        let nearness = wanted[column - part];
+                        place * placing(nearness) * (*output - wanted[column]).signum()
+                    }
+                };
+                *output = weight * slope;
             }
         }
     }

@@ -17,6 +17,12 @@ const SQUARE_MOMENTUM: f32 = 0.99;
 const WARMING: f32 = 0.1;
 /// A longer gradient is cut to this length.
 const LONGEST_GRADIENT: f32 = 2.0;
+/// Added to every slope, so that an unused weight's averages do not become subnormal.
+const NUDGE: f32 = 1e-15;
+const ADAM_EPSILON: f32 = 1e-8;
+const NEWTON_SCHULZ_STEPS: usize = 4;
+/// The root mean square that Muon's steps are brought to, so that one rate serves both methods.
+const USUAL_ADAM_STEP: f32 = 0.2;
 
 pub(super) struct Optimiser<'a> {
     layers: &'a Layers,
@@ -50,8 +56,7 @@ impl<'a> Optimiser<'a> {
         for ((slope, momentum), square) in
             gradient.iter_mut().zip(&mut self.momenta).zip(&mut self.squares)
         {
-            // The constant keeps an unused weight's averages from becoming subnormal.
-            *slope = *slope * cut + 1e-15;
+            *slope = *slope * cut + NUDGE;
             *momentum += (1.0 - MOMENTUM) * (*slope - *momentum);
             *square += (1.0 - SQUARE_MOMENTUM) * (*slope * *slope - *square);
         }
@@ -70,7 +75,7 @@ impl<'a> Optimiser<'a> {
             }
             for weight in by_adam {
                 gradient[weight] =
-                    unbiased * self.momenta[weight] / (self.squares[weight].sqrt() + 1e-8);
+                    unbiased * self.momenta[weight] / (self.squares[weight].sqrt() + ADAM_EPSILON);
             }
             weights[layer.weights()].iter_mut().for_each(|weight| *weight *= 1.0 - rate * DECAY);
         }
@@ -91,7 +96,7 @@ fn orthogonalise(matrix: &mut [f32], width: usize) {
     let scale = 1.0 / (dot(matrix, matrix).sqrt() + 1e-12);
     matrix.iter_mut().for_each(|entry| *entry *= scale);
     let zeros = vec![0.0; width];
-    for _ in 0..4 {
+    for _ in 0..NEWTON_SCHULZ_STEPS {
         let (before, mut gram) = (matrix.to_vec(), vec![0.0; width * width]);
         with_simd!(|simd| add_correlations(simd, &rows(&before, width), &before, &mut gram));
         let [mut factor, weighted]: [Vec<f32>; 2] =
@@ -100,6 +105,6 @@ fn orthogonalise(matrix: &mut [f32], width: usize) {
         matrix.iter_mut().for_each(|entry| *entry *= POLYNOMIAL[0]);
         with_simd!(|simd| add_products(simd, &rows(&before, width), &factor, &zeros, matrix));
     }
-    let size = 0.2 * ((matrix.len() / width).max(width) as f32).sqrt();
+    let size = USUAL_ADAM_STEP * ((matrix.len() / width).max(width) as f32).sqrt();
     matrix.iter_mut().for_each(|entry| *entry *= size);
 }

@@ -15,10 +15,13 @@ use super::{COARSE_BANDS, Columns, Framing, OUTLINE, PLANES};
 pub(super) const BLOCK: usize = 64;
 /// The values that the blocks on one side may span, which bounds the memory of a stream.
 const MOST_CONTEXT: usize = 1 << 21;
+/// The bounds on the number of those blocks.
+const FEWEST_NEIGHBOURS: usize = 2;
+const MOST_NEIGHBOURS: usize = 15;
 /// The quantiles within a block that stand for the floor and for what is loud.
 const FLOOR: f64 = 0.3;
 const LOUD: f64 = 0.95;
-/// The same of how far an outline strays from its baseline.
+/// The quantiles of how far an outline strays from its baseline.
 const USUAL_SIZE: f64 = 0.5;
 const LOUD_SIZE: f64 = 0.98;
 /// Just above the median, so that the block at the edge of a silence takes the louder side's floor.
@@ -42,7 +45,7 @@ const LARGEST_RATIO: f64 = 1e12;
 /// The blocks on each side that a block's levels depend on.
 pub(super) fn neighbours(framing: &Framing) -> usize {
     let values = BLOCK * framing.hop * framing.channels * framing.field.values_per_sample();
-    (MOST_CONTEXT / values).clamp(2, 15)
+    (MOST_CONTEXT / values).clamp(FEWEST_NEIGHBOURS, MOST_NEIGHBOURS)
 }
 
 /// The levels of one block, or of those around one.

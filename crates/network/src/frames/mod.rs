@@ -22,7 +22,7 @@ pub(crate) const COARSE_BANDS: usize = 8;
 /// A frame's highest and lowest sample, and the mean of each of its quarters.
 pub(crate) const OUTLINE: usize = 6;
 
-/// The values that every image has.
+/// The values in the smallest image, which has 16 bands.
 const MIN_IMAGE: usize = 16 * PLANES;
 
 /// How recordings are cut into frames.

@@ -39,20 +39,9 @@ struct Scanning {
 }
 
 impl From<Saved> for super::Saved {
-    fn from(
-        Saved {
-            format,
-            method,
-            threshold,
-            promise,
-            window,
-            level,
-            channel,
-            scanning,
-            detector,
-            ..
-        }: Saved,
-    ) -> Self {
+    fn from(saved: Saved) -> Self {
+        let Saved { format, method, threshold, promise, window, level, channel, .. } = saved;
+        let Saved { scanning, detector, .. } = saved;
         Self {
             format,
             version: super::VERSION,

@@ -14,7 +14,8 @@ const SCANNING_VIEWS: &[View] = &[View::Spectra, View::Shape];
 
 /// On a table it keeps an example for each sample of a window, within these bounds, so that comparing
 /// takes about as long as the features do. On 12 real sets, the fewest cost 1% in `1 - AUC`.
-const TABLE_CENTRES: [usize; 2] = [320, 640];
+const FEWEST_TABLE_CENTRES: usize = 320;
+const MOST_TABLE_CENTRES: usize = 640;
 
 /// Unlike [`Fitted`], it has held-out scores for every window, so that the kinds can be compared.
 pub(crate) struct FittedKinds {
@@ -31,7 +32,7 @@ pub(crate) fn fit_pooled(
     monitor: &dyn Monitor,
 ) -> Result<FittedKinds, Error> {
     let length = lesson.windows.shape().length / lesson.channels;
-    let most_centres = length.clamp(TABLE_CENTRES[0], TABLE_CENTRES[1]);
+    let most_centres = length.clamp(FEWEST_TABLE_CENTRES, MOST_TABLE_CENTRES);
     let mut settings = Settings { most_centres, seed: options.seed, ..Settings::default() };
     if is_for_scanning {
         (settings.most_centres, settings.views) = (SCANNING_CENTRES, SCANNING_VIEWS);

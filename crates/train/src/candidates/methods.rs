@@ -16,6 +16,9 @@ use crate::{Error, Options, WignerSearch, WignerSelection};
 
 /// Richard and Lengellé validate on 150 of their 420 windows a class.
 const VALIDATION_SHARE: f64 = 150.0 / 420.0;
+/// An SVM compares raw samples, so a scan must meet an event more exactly than for its energy.
+const SVM_HOPS_PER_WINDOW: usize = 64;
+const ENERGY_HOPS_PER_WINDOW: usize = 16;
 
 impl Task<'_> {
     fn fit_filters(&self, settings: eigen::Settings) -> Result<Fitted, Error> {
@@ -109,7 +112,7 @@ impl Candidate for Power {
     }
 
     fn usual_hop(&self, length: usize) -> usize {
-        length.div_ceil(16)
+        length.div_ceil(ENERGY_HOPS_PER_WINDOW)
     }
 }
 
@@ -209,7 +212,7 @@ impl Candidate for Svm {
     }
 
     fn usual_hop(&self, length: usize) -> usize {
-        length.div_ceil(64)
+        length.div_ceil(SVM_HOPS_PER_WINDOW)
     }
 }
 

@@ -13,6 +13,10 @@ const TIMES: usize = 8;
 const BANDS: usize = 16;
 /// Two detections are alike when they are nearer than this share of all pairs.
 const NEAR_SHARE: f64 = 0.1;
+/// Enough detections to tell the usual distance between two.
+const SAMPLED_ROWS: usize = 100;
+/// The most power that a cell counts for, against its sketch's median.
+const LOUDEST: f64 = 1e6;
 
 #[derive(Default)]
 pub(super) struct Looks {
@@ -38,7 +42,7 @@ impl Looks {
         let count = detections.len();
         let row = |a: usize| (0..count).map(|b| distance(a, b)).collect();
         let mut likeness: Vec<Vec<f64>> = (0..count).into_par_iter().map(row).collect();
-        let all = evenly(count, 100).flat_map(|row| &likeness[row]).copied();
+        let all = evenly(count, SAMPLED_ROWS).flat_map(|row| &likeness[row]).copied();
         let mut apart: Vec<f64> = all.filter(|distance| distance.is_normal()).collect();
         let near = quantile(&mut apart, NEAR_SHARE).max(f64::MIN_POSITIVE);
         likeness.iter_mut().flatten().for_each(|own| *own = (-*own / near).exp());
@@ -77,5 +81,5 @@ fn sketch(model: &Model, recording: &Annotated<'_>, own: &Detection) -> Result<V
     let band = model.frequencies_at(rate).map(|hertz| hertz / rate);
     let powers = view.spectrogram(band, BANDS, view.fitting_window(band, BANDS))?;
     let level = median(powers.clone()).unwrap_or(0.0).max(f64::MIN_POSITIVE);
-    Ok(powers.iter().map(|power| (power / level).min(1e6).ln_1p()).collect())
+    Ok(powers.iter().map(|power| (power / level).min(LOUDEST).ln_1p()).collect())
 }

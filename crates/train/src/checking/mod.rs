@@ -14,8 +14,9 @@ pub use curve::CurvePoint;
 use looks::Looks;
 pub use sample::Sample;
 
-/// The detections whose looks are compared: so many that are open, and so many that are answered.
-const COMPARED: [usize; 2] = [600, 200];
+/// The most detections whose looks are compared, as every pair is.
+const COMPARED_OPEN: usize = 600;
+const COMPARED_ANSWERED: usize = 200;
 /// Networks are sure of some of their mistakes, so every detection is doubted at least this much.
 const LEAST_DOUBT: f64 = 0.1;
 /// The checks that a kind's reliability is fitted to. More would change little, and take long.
@@ -71,7 +72,7 @@ pub struct Checklist {
 }
 
 struct Kind {
-    /// The model's own.
+    /// The model's threshold, made finite.
     threshold: f64,
     /// Half of the way from there to a usual detection.
     unit: f64,
@@ -105,7 +106,7 @@ impl Checklist {
         Ok(list)
     }
 
-    /// As they were given.
+    /// The detections, in the order that they were given.
     pub fn detections(&self) -> &[Detection] {
         &self.detections
     }
@@ -134,8 +135,8 @@ impl Checklist {
         };
         let mut open: Vec<(f64, usize)> = open.into_iter().map(keyed).collect();
         open.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let answered = evenly(answered.len(), COMPARED[1]).map(|place| answered[place]);
-        open.into_iter().take(COMPARED[0]).map(|(_, place)| place).chain(answered).collect()
+        let answered = evenly(answered.len(), COMPARED_ANSWERED).map(|place| answered[place]);
+        open.into_iter().take(COMPARED_OPEN).map(|(_, place)| place).chain(answered).collect()
     }
 
     /// A detection's score, in units above its kind's threshold.
@@ -156,7 +157,9 @@ impl Checklist {
         let of_kind = |(class, kind): (usize, &Kind)| {
             let mut checked = kind.held_out.clone();
             for (Detection { event, .. }, &answer) in self.detections.iter().zip(answers) {
-                if let (Answer::Fresh(is_right), true) = (answer, event.class == class) {
+                if let Answer::Fresh(is_right) = answer
+                    && event.class == class
+                {
                     checked.push((event.score, is_right));
                 }
             }

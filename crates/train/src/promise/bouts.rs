@@ -45,11 +45,12 @@ fn largest(alarms: &[Alarm], exposure: f64, unit: Unit) -> f64 {
             Unit::Hour => (0.0, f64::INFINITY),
         };
         for blocks in BLOCKS.into_iter().filter(|&blocks| blocks as f64 <= most_blocks) {
-            let (found, degrees) = (dispersion(highest, exposure, blocks), (blocks - 1) as f64);
+            let found = dispersion(highest, exposure, blocks) / (1.0 - share);
+            let degrees = (blocks - 1) as f64;
             let by_chance = inverse_chi_square_tail(degrees, SIGNIFICANCE) / degrees
                 + 2.0 * CHANCE_PAIRS / highest.len() as f64;
-            if found / (1.0 - share) > by_chance {
-                largest = largest.max(found / (1.0 - share));
+            if found > by_chance {
+                largest = largest.max(found);
             }
         }
     }

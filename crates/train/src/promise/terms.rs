@@ -47,7 +47,9 @@ impl Terms {
             Unit::Hour => {
                 let within =
                     |share: f64| alarms_allowed(share * self.rate * independent, self.confidence);
-                within(1.0).and(within(AIM).or(Some(0)))? as usize
+                // Whether the rate can be proved does not depend on the aim.
+                within(1.0)?;
+                within(AIM).unwrap_or(0) as usize
             }
         };
         Some((bouts as f64 * bout_size) as usize)

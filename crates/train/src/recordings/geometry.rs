@@ -11,6 +11,10 @@ use crate::{Error, Options};
 
 /// The raw values that are examined at marks, and again elsewhere.
 const EXAMINED_VALUES: usize = 1 << 22;
+/// The most stretches that those are taken from.
+const MOST_STRETCHES: usize = 200;
+/// The noise level is a median of nine cells, each of which must hold a window.
+const LEAST_CFAR_WINDOWS: usize = 9;
 /// The widths that are tried around marks that are points, in samples.
 const POINT_WIDTHS: std::ops::RangeInclusive<usize> = 8..=1 << 16;
 
@@ -61,7 +65,7 @@ impl Geometry {
             .as_ref()
             .map(|signal| signal.shape().length as f64 / rate)
             .or(options.window);
-        let is_point = |length: f64| length * rate < 2.0;
+        let is_point = |seconds: f64| is_point(seconds, rate);
         let has_points =
             (0..classes).any(|class| median(lengths(class..class + 1)).is_none_or(is_point));
         let point_width = match stated {
@@ -75,11 +79,9 @@ impl Geometry {
         };
         let window = stated.unwrap_or(usual(0..classes, 0.5));
         let longest = window.max(usual(0..classes, 0.5));
-        if !(1.0..=FrontEnd::MAX_EVENT as f64 / 2.0).contains(&(longest * rate).round()) {
-            return Err(Error::WindowLength {
-                seconds: longest,
-                samples: (longest * rate).round(),
-            });
+        let samples = (longest * rate).round();
+        if !(1.0..=FrontEnd::MAX_EVENT as f64 / 2.0).contains(&samples) {
+            return Err(Error::WindowLength { seconds: longest, samples });
         }
         let shorter = (usual(0..classes, 0.2) * usual(0..classes, 0.5)).sqrt();
         let mut geometry = Self {
@@ -124,7 +126,8 @@ impl Geometry {
     pub(super) fn cfar_span(&self, options: &Options, rate: f64) -> Result<Option<usize>, Error> {
         let Some(value) = options.cfar else { return Ok(None) };
         let span = (value * rate) as usize;
-        if span < 9 * (self.window * rate).round() as usize || span > FrontEnd::MAX_CFAR_SPAN {
+        let shortest = LEAST_CFAR_WINDOWS * (self.window * rate).round() as usize;
+        if !(shortest..=FrontEnd::MAX_CFAR_SPAN).contains(&span) {
             let rule = "at least nine windows, and at most 2,097,152 samples";
             return Err(Error::Setting { option: "--cfar", value, rule });
         }
@@ -135,7 +138,7 @@ impl Geometry {
     fn examined(&self, seconds: f64) -> (usize, usize) {
         let most = EXAMINED_VALUES / self.channels;
         let length = ((seconds * self.rate).round() as usize).clamp(1, most / 4);
-        (length, (most / length).min(200))
+        (length, (most / length).min(MOST_STRETCHES))
     }
 
     fn measure_band(
@@ -170,7 +173,7 @@ impl Geometry {
         Ok(leaks(&slices(&cut(recordings, &places, self.rate, FRAMES * frame)?), self.field, frame))
     }
 
-    /// Skipping lone spikes, unless the events or their surroundings look like them.
+    /// The rules that skip lone spikes, unless the events or their surroundings look like them.
     fn harmless_gap_rules(&self, recordings: &[Annotated<'_>]) -> Result<GapRules, Error> {
         let (length, count) = self.examined(1.25 * self.window + 96.0 / self.rate);
         let places = mark_places(recordings, 0..self.durations.len(), count);
@@ -178,6 +181,11 @@ impl Geometry {
         let spikes = GapRules { dropout: None, spikes: true, is_cautious: true };
         Ok(spikes.sparing(&slices(&events), self.field, length as f64))
     }
+}
+
+/// Whether a mark of this length is too short to be more than a moment.
+pub(super) fn is_point(seconds: f64, rate: f64) -> bool {
+    seconds * rate < 2.0
 }
 
 fn slices(stretches: &[Vec<f64>]) -> Vec<&[f64]> {
@@ -189,8 +197,8 @@ fn brief(length: f64, close: f64) -> f64 {
     length.min(1.5 * close).max(length / 8.0)
 }
 
-/// The seconds from an event to the next of its kind: the least, but for one in fifty that may be
-/// slips, and the least but for one in ten.
+/// The 2nd and 10th percentiles of the seconds from an event to the next of its kind. The very
+/// least may be a slip in the marks. Without two events, they are infinite.
 fn spacing(recordings: &[Annotated<'_>], classes: usize) -> [f64; 2] {
     let mut distances = Vec::new();
     for (recording, class) in

@@ -10,12 +10,12 @@ use crate::{Error, Terms};
 
 /// Scanning this long at a time, the peaks of a month need no more memory than those that are kept.
 const PIECE_SECONDS: u64 = 600;
-/// The peaks that are kept: so many in all, so many more of each recording, and at least so many
-/// times what the rate allows.
+/// The peaks that are kept over all the recordings, and the further ones of each.
 const KEPT_PEAKS: f64 = 100_000.0;
 const KEPT_OF_EACH: usize = 100;
+/// At least this many times the peaks that the rate allows are kept.
 const KEPT_MULTIPLE: f64 = 60.0;
-/// Near misses reach down to this many times the peaks that the rate allows, or to so many.
+/// Near misses reach down to this many times the peaks that the rate allows, and no fewer than this.
 const NEAR_MULTIPLE: f64 = 10.0;
 const LEAST_NEAR_MISSES: f64 = 100.0;
 /// A recording needs to expect this many near misses to have a rate of its own.
@@ -36,7 +36,7 @@ pub(super) fn calibrate(
     let above_first = |class: &Class| Some(class.threshold - first).filter(|step| step.is_finite());
     let offsets: Vec<f64> =
         model.classes.iter().map(|class| above_first(class).unwrap_or(0.0)).collect();
-    // One kind within reach is enough.
+    // The highest of any kind, as a promise is of use while one kind can pass its threshold.
     let signal = [0, 1].map(|place| {
         let score = |class: &Class| class.signal_scores.map_or(f64::INFINITY, |own| own[place]);
         let moved = model.classes.iter().zip(&offsets).map(|(class, offset)| score(class) - offset);

@@ -8,6 +8,10 @@ use sigdet_stats::Confusion;
 use super::{Annotated, Corpus, threshold};
 use crate::{Example, Merit, Scored, Standing};
 
+/// The highest peaks that a threshold is chosen from: this many, and more for each mark.
+const LEAST_TELLING: usize = 100;
+const TELLING_PER_MARK: usize = 4;
+
 /// A held-out peak, and whether it found a mark.
 #[derive(Clone, Copy)]
 pub(super) struct Peak {
@@ -21,11 +25,12 @@ pub(super) struct Peak {
 pub(super) enum Scale {
     /// They are log odds of an event.
     LogOdds,
-    /// Nothing.
+    /// They may be on any scale.
     Unknown,
 }
 
-/// It counts only what a person marked or checked. Inferred marks may only set its thresholds.
+/// A candidate's held-out results. They count only what a person marked or checked: inferred marks
+/// may only set the thresholds.
 pub(super) struct Judgement {
     kinds: Vec<Kind>,
 }
@@ -162,7 +167,8 @@ impl Kind {
 
     /// Peaks far below the events say nothing about the threshold.
     fn telling(&self) -> &[Peak] {
-        &self.peaks[..self.peaks.len().min(100 + 4 * self.marks())]
+        let most = LEAST_TELLING + TELLING_PER_MARK * self.marks();
+        &self.peaks[..self.peaks.len().min(most)]
     }
 
     fn detected(&self) -> impl Iterator<Item = &Peak> {

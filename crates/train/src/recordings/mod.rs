@@ -100,10 +100,8 @@ pub fn train_on_recordings(
         Rule::PerHour(rate) => {
             let terms = Terms { unit: Unit::Hour, rate, confidence: options.confidence };
             let reserve = Reserve::choose(recordings, &geometry, terms, options.seed, monitor);
-            Some((
-                terms,
-                reserve.map_err(|error| error.after(note_on_unexamined(recordings).as_ref()))?,
-            ))
+            let explain = |error: Error| error.after(note_on_unexamined(recordings).as_ref());
+            Some((terms, reserve.map_err(explain)?))
         }
         _ => None,
     };

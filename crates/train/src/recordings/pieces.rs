@@ -13,6 +13,8 @@ const MARKED_SHARE: f64 = 0.75;
 const LENGTHS: [f64; 4] = [512.0, 256.0, 128.0, 64.0];
 /// Pieces are not made shorter to keep more marks than this.
 const ENOUGH_MARKS: usize = 500;
+/// In balancing folds, a share of the time counts for this much of a share of one kind's marks.
+const WEIGHT_OF_TIME: f64 = 0.25;
 
 /// A stretch of one recording that is trained on, or held out, as a whole.
 #[derive(Clone, Debug)]
@@ -180,7 +182,7 @@ fn deal(pieces: &mut [Piece], by_file: bool, classes: usize) {
         let (own_seconds, own_counts) = totals(group, classes);
         let kinds =
             own_counts.iter().zip(&counts).map(|(&own, &all)| own as f64 / all.max(1) as f64);
-        kinds.chain([0.25 * own_seconds / seconds]).collect()
+        kinds.chain([WEIGHT_OF_TIME * own_seconds / seconds]).collect()
     };
     let together = |a: &Piece, b: &Piece| by_file && a.recording == b.recording;
     let mut groups: Vec<_> =

@@ -24,7 +24,7 @@ const CHUNK: u64 = 1 << 16;
 /// A landmark's hash, and where it is.
 type Landmark = (u64, Place);
 
-/// Of the stretches that training saw, each in one of the recordings.
+/// The fingerprint of the stretches that training saw, each in one of the recordings.
 pub(super) fn fingerprint(
     recordings: &[Annotated<'_>],
     stretches: &[(usize, Span)],

@@ -9,11 +9,14 @@ use super::annotated::unmarked;
 use super::cutting::{Place, cut, mark_places, spread_places};
 use crate::Error;
 
-/// The stretches that are examined at marks, and again elsewhere, and the most samples in each.
+/// The stretches that are examined at marks, and again elsewhere, and the samples in each.
 const STRETCHES: usize = 100;
+const SHORTEST_STRETCH: f64 = 256.0;
 const LONGEST_STRETCH: f64 = 32_768.0;
 /// With this correlation the mean of two channels keeps nine tenths of what they share.
 const NEAR_COPIES: f64 = 0.8;
+/// A sound is in both channels if the weaker has this share of the stronger's power.
+const LEAST_BALANCE: f64 = 0.1;
 
 /// Whether to train on the mean of each recording's channels. If not, all have as many.
 pub(super) fn should_mix(recordings: &[Annotated<'_>], classes: usize) -> Result<bool, Error> {
@@ -39,7 +42,7 @@ fn are_near_copies(recordings: &[Annotated<'_>], classes: usize) -> Result<bool,
     let rate = recordings[0].rate;
     let spans = recordings.iter().flat_map(|recording| recording.spans(0..classes));
     let seconds = median(spans.map(|span| span.duration()).collect()).unwrap_or(0.0);
-    let length = (seconds * rate).clamp(256.0, LONGEST_STRETCH) as usize;
+    let length = (seconds * rate).clamp(SHORTEST_STRETCH, LONGEST_STRETCH) as usize;
     let mean_products = |places: &[Place]| -> Result<[f64; 3], Error> {
         let (mut sums, stretches) = ([0.0; 3], cut(recordings, places, rate, length)?);
         for pair in stretches.as_chunks::<2>().0 {
@@ -58,7 +61,7 @@ fn are_near_copies(recordings: &[Annotated<'_>], classes: usize) -> Result<bool,
     let marked = mean_products(&mark_places(recordings, 0..classes, STRETCHES))?;
     let added = [0, 1, 2].map(|product| marked[product] - elsewhere[product]);
     let agree = |[left, right, both]: [f64; 3]| {
-        let is_in_both = left.min(right) > 0.1 * left.max(right);
+        let is_in_both = left.min(right) > LEAST_BALANCE * left.max(right);
         is_in_both && both > NEAR_COPIES * (left * right).sqrt()
     };
     Ok(agree(marked) || agree(added))

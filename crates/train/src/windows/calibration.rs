@@ -88,7 +88,8 @@ pub(super) fn promise(
     let threshold = evidence
         .threshold(Terms::per_window(rate, confidence))
         .map_err(|error| error.after(note.as_ref()))?;
-    // A window may recur because it is common, as a clipped one is. It must not pass for that.
+    // Copies may be common in new noise too, as clipped windows are, so the rate must also hold
+    // when they are counted.
     let threshold = threshold.max(all.passing((rate.get() * all.exposure) as usize));
     model.classes.iter_mut().for_each(|class| class.threshold = threshold);
     let groups = Some(evidence.groups.len()).filter(|&count| count > 1);

@@ -188,14 +188,15 @@ fn model_of(
 /// Sets any threshold that needs no noise to be set aside. One serves every kind.
 fn set_threshold(model: &mut Model, winner: &Winner, task: &Task<'_>) -> Result<(), Error> {
     let &Task { options, monitor, .. } = task;
-    let (threshold, promise) =
-        match (options.rule, options.sigma.zip(options.value_deviation(model.front_end.shape()))) {
-            (Rule::PerWindow(rate), Some((sigma, deviation))) => (
-                gaussian_threshold(&winner.detectors[0], deviation, rate, options.seed, monitor)?,
-                Promise::Gaussian { rate, sigma },
-            ),
-            _ => winner.least_error(),
-        };
+    let declared_noise = options.sigma.zip(options.value_deviation(model.front_end.shape()));
+    let (threshold, promise) = match (options.rule, declared_noise) {
+        (Rule::PerWindow(rate), Some((sigma, deviation))) => {
+            let detector = &winner.detectors[0];
+            let threshold = gaussian_threshold(detector, deviation, rate, options.seed, monitor)?;
+            (threshold, Promise::Gaussian { rate, sigma })
+        }
+        _ => winner.least_error(),
+    };
     model.classes.iter_mut().for_each(|class| class.threshold = threshold);
     model.classes[0].signal_scores =
         winner.held_out.as_ref().and_then(|own| Scored::from(own).signal_scores());

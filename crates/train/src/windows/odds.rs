@@ -10,7 +10,11 @@ use crate::logistic::logistic;
 
 /// Enough windows to fit two numbers to.
 const MOST_WINDOWS: usize = 10_000;
+/// The steps of the bisection for the offset.
 const HALVINGS: usize = 40;
+/// The slopes that are tried reach this many steps to each side of one per usual score.
+const SLOPE_STEPS: i32 = 20;
+const STEPS_PER_DOUBLING: f64 = 4.0;
 
 /// The scores of a window, and its kind or nothing for noise.
 type Outcome<'a> = (&'a [f64], Option<usize>);
@@ -36,7 +40,8 @@ pub(super) fn fit(by_kind: &[f64], kinds: &[Option<usize>]) -> Odds {
     };
     let sizes = outcomes.iter().flat_map(|(scores, _)| *scores).map(|score| score.abs());
     let unit = median(sizes.filter(|size| size.is_normal()).collect()).unwrap_or(1.0);
-    let slopes = (-20..=20).map(|step| (f64::from(step) / 4.0).exp2() / unit);
+    let slopes = (-SLOPE_STEPS..=SLOPE_STEPS)
+        .map(|step| (f64::from(step) / STEPS_PER_DOUBLING).exp2() / unit);
     let best = slopes.map(with_slope).min_by(|a, b| a.0.total_cmp(&b.0));
     best.expect("some slopes are tried").1
 }

@@ -9,7 +9,7 @@ use super::table::LEAST_WINDOWS;
 use crate::promise::whole_groups;
 use crate::{Error, Options, Rule, Shortfall, Terms};
 
-/// Low numbers belong to the candidates.
+/// The candidates use the random streams with low numbers.
 const RESERVE_STREAM: u64 = u64::MAX;
 
 /// The numbers of the windows that are trained on, and of those that set a promised threshold.

@@ -50,7 +50,7 @@ fn chance(scores: &[f64], labels: &[bool]) -> Result<Option<Flaw>, Error> {
     let roc = Roc::new(scores, labels)?;
     let count = labels.len() as f64;
     let signal = labels.iter().filter(|&&label| label).count() as f64;
-    // That of Mann and Whitney's statistic, for scores that say nothing.
+    // The standard error of Mann and Whitney's statistic, for scores that say nothing.
     let standard_error = ((count + 1.0) / (12.0 * signal * (count - signal))).sqrt();
     let (auc, interval) = (roc.auc(), roc.auc_interval(Probability::USUAL_CONFIDENCE));
     let is_chance = auc < 0.5 + SIGNIFICANT * standard_error && interval.high < USEFUL_AUC;

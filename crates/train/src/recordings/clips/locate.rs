@@ -14,6 +14,15 @@ const BANDS: usize = 32;
 const FADED: f64 = 0.3;
 /// Clips are taken as cut around their events unless those usually fill less than this share.
 const TIGHT_SHARE: f64 = 0.4;
+/// The times without evidence that end an event.
+const ENDING_PAUSE: usize = 3;
+/// The quantiles of a band's times that stand for its floor and for its peak.
+const QUIET_TIMES: f64 = 0.25;
+const LOUD_TIMES: f64 = 0.95;
+/// The quantile of the clips' peaks that most of them reach.
+const WEAK_CLIPS: f64 = 0.3;
+/// The most power that a cell counts for, against its band's floor.
+const LOUDEST: f64 = 1e6;
 
 /// Where in each clip its event lies. Background has its whole span.
 pub(super) fn events(clips: &[Clip<'_>], classes: usize) -> Result<Vec<Span>, Error> {
@@ -46,16 +55,17 @@ fn rises(clip: &Clip<'_>, lowest_rate: f64) -> Result<Vec<f64>, Error> {
     let stretch = [0.0, clip.source.sample_count() as f64];
     let view = View { source: clip.source, stretch, columns: TIMES };
     let powers = view.spectrogram(band, BANDS, view.fitting_window(band, BANDS))?;
-    let floors = SortedColumns::new(powers.chunks(BANDS), BANDS).quantiles(0.25);
-    let rise = |(power, floor): (&f64, &f64)| ((power / floor).min(1e6).ln() - NOISE).max(0.0);
+    let floors = SortedColumns::new(powers.chunks(BANDS), BANDS).quantiles(QUIET_TIMES);
+    let rise = |(power, floor): (&f64, &f64)| ((power / floor).min(LOUDEST).ln() - NOISE).max(0.0);
     Ok(powers.iter().zip(floors.iter().cycle()).map(rise).collect())
 }
 
 /// For each band, how far it rises in most clips. Other sounds are in few of them.
 fn profile(rises: &[Vec<f64>]) -> Vec<f64> {
-    let highest = |own: &Vec<f64>| SortedColumns::new(own.chunks(BANDS), BANDS).quantiles(0.95);
+    let highest =
+        |own: &Vec<f64>| SortedColumns::new(own.chunks(BANDS), BANDS).quantiles(LOUD_TIMES);
     let highest: Vec<Vec<f64>> = rises.iter().map(highest).collect();
-    let usual = SortedColumns::new(highest.iter().map(Vec::as_slice), BANDS).quantiles(0.3);
+    let usual = SortedColumns::new(highest.iter().map(Vec::as_slice), BANDS).quantiles(WEAK_CLIPS);
     usual.iter().map(|rise| rise * rise).collect()
 }
 
@@ -78,10 +88,11 @@ fn shared_extent(evidence: &[Vec<f64>]) -> f64 {
 /// The stretch about the peak of the evidence, in shares of the clip.
 fn strongest(evidence: &[f64]) -> Span {
     let peak = (0..TIMES).max_by(|&a, &b| evidence[a].total_cmp(&evidence[b])).unwrap_or(0);
-    // A pause of a time or two does not end it.
     let goes_on = |near: &[f64]| near.iter().any(|&own| own >= FADED * evidence[peak]);
-    let start = (0..=peak).rev().find(|&time| !goes_on(&evidence[time.saturating_sub(3)..time]));
-    let end = (peak + 1..=TIMES).find(|&time| !goes_on(&evidence[time..TIMES.min(time + 3)]));
+    let start =
+        (0..=peak).rev().find(|&time| !goes_on(&evidence[time.saturating_sub(ENDING_PAUSE)..time]));
+    let end =
+        (peak + 1..=TIMES).find(|&time| !goes_on(&evidence[time..TIMES.min(time + ENDING_PAUSE)]));
     let [start, end] =
         [start.unwrap_or(0), end.unwrap_or(TIMES)].map(|time| time as f64 / TIMES as f64);
     Span { start, end }

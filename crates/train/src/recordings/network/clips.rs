@@ -6,6 +6,7 @@ use sigdet_scan::FrontEnd;
 
 use crate::Error;
 use crate::recordings::Corpus;
+use crate::recordings::geometry::is_point;
 use crate::recordings::pieces::Piece;
 
 /// The kinds that are not to be detected, and that are still learned, most frequent first.
@@ -69,8 +70,7 @@ pub(super) fn clip(
         frames.blank(span.start as usize..span.end.ceil() as usize);
     }
     let in_frames = |mark: &Mark| {
-        let is_point = mark.span.duration() * corpus.geometry.rate < 2.0;
-        let span = if is_point {
+        let span = if is_point(mark.span.duration(), corpus.geometry.rate) {
             Span::around(mark.span.midpoint(), corpus.geometry.point_width)
         } else {
             mark.span

@@ -23,7 +23,7 @@ use clips::{Grid, class_numbers, clip};
 const MOST_FRAMES: f64 = 200_000.0;
 /// Once judged, each network also learns from its own fold, for this share of the steps again.
 const FINISHING: f64 = 0.5;
-/// The events that an equaliser's segment spans. Lines that leak are narrow.
+/// The events that an equaliser's segment spans. It is long, to resolve the narrow lines that leak.
 const EQUALISED_WINDOWS: usize = 4;
 /// The random stream of the first fold.
 const FIRST_STREAM: u64 = 100;
@@ -76,14 +76,8 @@ pub(super) fn trial<'a>(corpus: &'a Corpus<'a>) -> Result<Option<Trial<'a>>, Err
         networks.push((design.untrained(&mut random), random));
     }
     let is_taught = |piece: &Piece, fold: usize| piece.fold != fold;
-    teach(
-        corpus,
-        &design,
-        &clips,
-        &mut networks,
-        ("training the networks", design.steps()),
-        is_taught,
-    )?;
+    let stage = ("training the networks", design.steps());
+    teach(corpus, &design, &clips, &mut networks, stage, is_taught)?;
 
     let scan = |((piece, clip), grid): ((&Piece, &Clip), &Grid)| {
         let peaks = peaks(&design, &networks[piece.fold].0, clip).into_iter();
@@ -94,14 +88,8 @@ pub(super) fn trial<'a>(corpus: &'a Corpus<'a>) -> Result<Option<Trial<'a>>, Err
     let judgement = Judgement::new(corpus, &found, Scale::LogOdds);
     let finish = move || {
         let steps = (FINISHING * design.steps() as f64) as usize;
-        teach(
-            corpus,
-            &design,
-            &clips,
-            &mut networks,
-            ("finishing the networks", steps),
-            |_, _| true,
-        )?;
+        let stage = ("finishing the networks", steps);
+        teach(corpus, &design, &clips, &mut networks, stage, |_, _| true)?;
         let weights = networks.into_iter().map(|(weights, _)| weights).collect();
         let engine = Engine::Network(Ensemble::new(design, weights)?);
         Ok(Learned {
@@ -171,10 +159,8 @@ fn plan(corpus: &Corpus<'_>) -> Result<(FrontEnd, Framing), Error> {
         }),
         ..FrontEnd::plain(field, channels, Some(band.rate), window)
     };
-    Ok((
-        front_end,
-        Framing { hop: hop.clamp(1, Framing::LONGEST_HOP), channels, field, band: edges },
-    ))
+    let hop = hop.clamp(1, Framing::LONGEST_HOP);
+    Ok((front_end, Framing { hop, channels, field, band: edges }))
 }
 
 /// Every peak that one network finds in a clip, with times in its frames.

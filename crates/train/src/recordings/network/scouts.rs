@@ -39,7 +39,7 @@ const FIRST_STREAM: u64 = 50;
 /// For each recording, all of its marks, and the time that is still unexamined.
 pub(crate) struct Completed(Vec<(Vec<Mark>, Spans)>);
 
-/// Whether enough is unknown.
+/// Whether enough time is unknown to be worth scouting.
 pub(crate) fn are_needed(corpus: &Corpus<'_>) -> bool {
     let marks = corpus.given.iter().flat_map(|own| own.spans(0..corpus.classes()));
     Spans::total(&corpus.unknown) > NEGLIGIBLE * marks.count() as f64 * corpus.geometry.window
@@ -134,8 +134,9 @@ impl<'a> Party<'a> {
         let Self { corpus, design, clips, scouts, steps_done } = self;
         let steps = (EFFORT * design.steps() as f64) as usize;
         let monitor = |_: &str, _, _| {
-            let (done, total) =
-                (steps_done.fetch_add(1, Ordering::Relaxed), 2 * steps * (ROUNDS + 2));
+            let done = steps_done.fetch_add(1, Ordering::Relaxed);
+            // There are two scouts, and the first round may be twice as long.
+            let total = 2 * steps * (ROUNDS + 2);
             corpus.monitor.report("looking for more events", done, total as u64)
         };
         let scout = |(side, (weights, random)): (usize, &mut (Vec<f32>, Random))| {
@@ -168,10 +169,8 @@ impl<'a> Party<'a> {
             by(1).filter(is_new).chain(first.iter().copied()).collect()
         };
         let bounds = if corpus.has_refuted() { CAUTIOUS_BOUNDS } else { BOUNDS };
-        Ok((
-            Findings { peaks: (0..clips.len()).into_par_iter().map(unseen).collect(), bounds },
-            each,
-        ))
+        let peaks = (0..clips.len()).into_par_iter().map(unseen).collect();
+        Ok((Findings { peaks, bounds }, each))
     }
 
     /// A first round in which unknown time stands in for background. Events then score low, but
@@ -207,7 +206,7 @@ impl<'a> Party<'a> {
         let scores =
             [0, 1].map(|side| spies(side).filter_map(|spy| score(side, spy)).collect::<Vec<_>>());
         let usual = median(scores.concat()).unwrap_or(0.0);
-        // What they learned would hold the events' scores down.
+        // The scouts were taught unmarked events as background, so they start afresh.
         self.scouts.iter_mut().for_each(|(weights, random)| *weights = design.untrained(random));
         Ok(Findings { bounds: BOUNDS.map(|bound| usual + bound), ..findings })
     }

@@ -27,11 +27,9 @@ pub(super) fn affordable_seconds(geometry: &Geometry, options: &Options) -> f64 
 
 /// Fits and judges each method of windows that the options call for.
 pub(super) fn trials<'a>(corpus: &'a Corpus<'a>) -> Result<Vec<Trial<'a>>, Error> {
+    let is_optional = corpus.options.method == Method::Auto && corpus.options.sigma.is_none();
     // Marks that networks inferred cannot show that another method is better.
-    if corpus.is_completed
-        && corpus.options.method == Method::Auto
-        && corpus.options.sigma.is_none()
-    {
+    if corpus.is_completed && is_optional {
         return Ok(Vec::new());
     }
     let Some(front_end) = plan::front_end(corpus.geometry, corpus.options)? else {
@@ -41,7 +39,6 @@ pub(super) fn trials<'a>(corpus: &'a Corpus<'a>) -> Result<Vec<Trial<'a>>, Error
     let candidates = candidates(corpus.options, Data::Recordings);
     let trials: Vec<_> =
         candidates.par_iter().map(|&candidate| trainer.clone().trial(candidate)).collect();
-    let is_optional = corpus.options.method == Method::Auto && corpus.options.sigma.is_none();
     // The network needs no background between the events, and `auto` can do with it alone.
     let lacks_examples = |trial: &Result<_, _>| {
         matches!(

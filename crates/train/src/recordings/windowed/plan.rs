@@ -17,6 +17,8 @@ const WIDEST_FOR_AUTO: usize = 2048;
 const SHORT_WINDOW: f64 = 256.0;
 /// The fewest samples that decimation leaves in a window.
 const FEWEST_SAMPLES: f64 = 64.0;
+/// The same for a band that the user gave.
+const FEWEST_IN_GIVEN_BAND: f64 = 8.0;
 /// Enough windows of background to tell its level.
 const LEVEL_WINDOWS: usize = 400;
 
@@ -24,7 +26,7 @@ const LEVEL_WINDOWS: usize = 400;
 pub(super) fn front_end(geometry: &Geometry, options: &Options) -> Result<Option<FrontEnd>, Error> {
     let &Geometry { field, channels, rate, window: seconds, gaps, .. } = geometry;
     let band = match (options.band, geometry.joint_band()) {
-        (Some(edges), _) => Band::fitting(edges, field, rate, 8.0 / seconds)?,
+        (Some(edges), _) => Band::fitting(edges, field, rate, FEWEST_IN_GIVEN_BAND / seconds)?,
         (None, Some(edges)) if options.signal.is_none() && seconds * rate > SHORT_WINDOW => {
             Band::holding(edges, field, rate, FEWEST_SAMPLES / seconds)?
         }

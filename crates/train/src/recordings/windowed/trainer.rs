@@ -27,6 +27,12 @@ const LOUDER_EVENTS: f64 = 0.9;
 const LEAST_CEILING: f64 = 3.0;
 /// The least spacing of peaks, as a share of an event. Events end to end then both count.
 const SPACING: f64 = 0.6;
+/// The least distance from a mark to the middle of a background window, as a share of an event.
+const NARROW_MARGIN: f64 = 0.125;
+/// The least background that examples are cut from, in lengths of an event.
+const LEAST_BACKGROUND: f64 = 10.0;
+/// The most windows that are cut from one event, each with its own shift.
+const MOST_COPIES: usize = 3;
 
 /// The middle of a training window, in one of the pieces, and whether it is an event.
 type Example = (Place, bool);
@@ -65,7 +71,8 @@ impl<'a> Trainer<'a> {
         let mut judgement = self.validate(candidate, &examples)?;
         if candidate.learns_from_mistakes() {
             for (class, examples) in examples.iter_mut().enumerate() {
-                let beside = self.background(class, self.corpus.geometry.durations[class] / 8.0);
+                let beside =
+                    self.background(class, self.corpus.geometry.durations[class] * NARROW_MARGIN);
                 let places = judgement
                     .mistakes(class)
                     .map(|peak| Place { recording: peak.piece, time: peak.event.span.midpoint() });
@@ -87,7 +94,7 @@ impl<'a> Trainer<'a> {
         let spacing = SPACING * closest.clamp(shortest / 4.0, shortest) * self.stretches[0].rate;
         Sliding {
             hop,
-            spacing: (spacing as usize).clamp(hop, 16 * self.front_end.window),
+            spacing: (spacing as usize).clamp(hop, Sliding::WIDEST_SPACING * self.front_end.window),
             overhangs: true,
         }
     }
@@ -111,8 +118,9 @@ impl<'a> Trainer<'a> {
         let mut random = Random::new(self.options.seed, 1);
         // Windows clear of every event are the best background. Dense events leave only partial
         // ones.
-        let is_enough = |times: &Vec<Spans>| Spans::total(times) > 10.0 * durations[class];
-        let margins = [window / 2.0, durations[class] / 8.0].into_iter();
+        let is_enough =
+            |times: &Vec<Spans>| Spans::total(times) > LEAST_BACKGROUND * durations[class];
+        let margins = [window / 2.0, durations[class] * NARROW_MARGIN].into_iter();
         let quiet = margins
             .map(|margin| self.background(class, margin))
             .find(is_enough)
@@ -130,18 +138,13 @@ impl<'a> Trainer<'a> {
         }
         // A scan meets an event up to half a hop off centre, so training must too.
         let hop = self.sliding(candidate).hop;
-        let copies = (EVENT_WINDOWS / events.len().max(1)).clamp(1, hop.min(3));
-        for (copy, event) in (0..copies)
-            .flat_map(|copy| evenly(events.len(), EVENT_WINDOWS).map(move |event| (copy, event)))
-        {
-            let shift = ((copy as f64 + random.uniform()) / copies as f64 - 0.5) * (hop - 1) as f64;
-            examples.push((
-                Place {
-                    time: events[event].time + shift / self.stretches[0].rate,
-                    ..events[event]
-                },
-                true,
-            ));
+        let copies = (EVENT_WINDOWS / events.len().max(1)).clamp(1, hop.min(MOST_COPIES));
+        for copy in 0..copies {
+            for event in evenly(events.len(), EVENT_WINDOWS).map(|index| events[index]) {
+                let share_of_hop = (copy as f64 + random.uniform()) / copies as f64 - 0.5;
+                let shift = share_of_hop * (hop - 1) as f64 / self.stretches[0].rate;
+                examples.push((Place { time: event.time + shift, ..event }, true));
+            }
         }
         Ok(examples)
     }
@@ -175,8 +178,9 @@ impl<'a> Trainer<'a> {
         let (mut values, mut labels, mut groups) = (Vec::new(), Vec::new(), Vec::new());
         for &(Place { recording: piece, time }, label) in examples {
             let window = self.stretches[piece].window(time, self.front_end.window);
-            if let Some(window) =
-                window.filter(|_| Some(self.corpus.pieces[piece].fold) != left_out)
+            let is_taught = Some(self.corpus.pieces[piece].fold) != left_out;
+            if let Some(window) = window
+                && is_taught
             {
                 values.extend_from_slice(window);
                 labels.push(label);
@@ -239,11 +243,8 @@ impl<'a> Trainer<'a> {
             Ok(scanner.scan(samples, 0..u64::MAX, &Unmonitored)?.0.into_iter().map(moved).collect())
         };
         let found: Vec<_> = self.corpus.pieces.par_iter().zip(&self.stretches).map(scan).collect();
-        Ok(Judgement::new(
-            self.corpus,
-            &found.into_iter().collect::<Result<Vec<_>, _>>()?,
-            Scale::Unknown,
-        ))
+        let found = found.into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(Judgement::new(self.corpus, &found, Scale::Unknown))
     }
 
     fn finish(

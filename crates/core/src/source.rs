@@ -81,8 +81,8 @@ impl Source for Samples<'_> {
     }
 
     fn read(&self, channel: usize, start: u64, values: &mut [f64]) -> Result<(), ReadError> {
-        let (parts, later) =
-            (self.field.values_per_sample(), &self.values[start as usize * self.stride()..]);
+        let parts = self.field.values_per_sample();
+        let later = &self.values[start as usize * self.stride()..];
         if self.channels == 1 {
             values.copy_from_slice(&later[..values.len()]);
             return Ok(());

@@ -25,8 +25,9 @@ impl Spans {
     pub fn without(&self, holes: impl IntoIterator<Item = Span>) -> Self {
         let mut holes: Vec<Span> = holes.into_iter().collect();
         holes.sort_by(|a, b| a.start.total_cmp(&b.start));
-        let (mut holes, mut covered_to, mut left) =
-            (holes.into_iter().peekable(), f64::NEG_INFINITY, Vec::new());
+        let mut holes = holes.into_iter().peekable();
+        let mut covered_to = f64::NEG_INFINITY;
+        let mut left = Vec::new();
         for span in &self.0 {
             while let Some(hole) = holes.next_if(|hole| hole.start < span.end) {
                 left.push(Span { start: span.start.max(covered_to), end: hole.start });

@@ -45,7 +45,8 @@ impl Scaling {
             gains: vec![1.0; width],
         };
 
-        let (mut sums, mut compressed) = (vec![[0.0; 2]; width], vec![0.0; width]);
+        let mut sums = vec![[0.0; 2]; width];
+        let mut compressed = vec![0.0; width];
         for row in &rows {
             scaling.relative(columns, Some(row), &mut compressed);
             scaling.compress(columns, &mut compressed);

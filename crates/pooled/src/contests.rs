@@ -78,7 +78,8 @@ pub(crate) fn add<S: Simd>(
 /// Turns averages that adjoin when they are `apart` into ones twice as wide, two to their width.
 #[inline(always)]
 fn widen<S: Simd>(series: &mut Vec<Lanes<S>>, apart: usize) {
-    let (count, half) = ((series.len() - apart).div_ceil(apart), series[0].constant(0.5));
+    let count = (series.len() - apart).div_ceil(apart);
+    let half = series[0].constant(0.5);
     for place in 0..count {
         series[place] = (series[place * apart] + series[(place + 1) * apart]) * half;
     }
@@ -158,7 +159,8 @@ mod tests {
     fn the_pyramid_equals_filters_on_plain_averages() {
         let (simd, length) = (sigdet_vector::Scalar::new(), 77);
         let layout = Layout::new(Shape::real(length), 1);
-        let (values, taps) = (Random::new(1, 0).normals(length), draw(layout, 0));
+        let values = Random::new(1, 0).normals(length);
+        let taps = draw(layout, 0);
         let lanes: Vec<_> = values.iter().map(|&value| Lanes::of(simd, value)).collect();
         let [mean, variance] = [0.0, 1.0].map(|value| Lanes::of(simd, value));
         let mut window = Window { mean, variance, features: Vec::new() };

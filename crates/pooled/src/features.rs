@@ -44,7 +44,8 @@ impl Features<'_> {
 
     /// The mean and the deviation of each feature of a view.
     pub(crate) fn moments(&self, view: View) -> (Vec<f32>, Vec<f32>) {
-        let (count, rows) = (self.extractor.layout.feature_count(view), self.window_count() as f64);
+        let count = self.extractor.layout.feature_count(view);
+        let rows = self.window_count() as f64;
         let (mut sums, mut squares) = (vec![0.0; count], vec![0.0; count]);
         for (first, values) in self.runs(view) {
             let totals = sums[first..].iter_mut().zip(&mut squares[first..]);
@@ -141,7 +142,8 @@ impl Extractor {
                 };
                 let windows = self.compute(&re, &im, per_lane);
                 for (place, row) in features.chunks_exact_mut(self.per_window()).enumerate() {
-                    let (computed, lane) = (&windows[place % per_lane].features, place / per_lane);
+                    let computed = &windows[place % per_lane].features;
+                    let lane = place / per_lane;
                     for (feature, all) in row[channel * self.per_channel..].iter_mut().zip(computed)
                     {
                         *feature = all.lanes()[lane];

@@ -81,7 +81,8 @@ impl Equations {
 
     /// The equations of the ridge alone.
     fn of_ridge(expert: &Expert, kinds: usize) -> Result<Self, Error> {
-        let (mut kernel, centres) = (expert.own_kernel()?, expert.centre_count());
+        let mut kernel = expert.own_kernel()?;
+        let centres = expert.centre_count();
         (0..centres).for_each(|centre| kernel[(centre, centre)] += JITTER);
         Ok(Self { left: kernel.scaled(RIDGE), right: Matrix::zeros(kinds, centres) })
     }

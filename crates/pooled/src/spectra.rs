@@ -82,8 +82,9 @@ pub(crate) fn add<S: Simd>(
 /// The features of one bin, whose magnitudes are a row of bins apart.
 #[inline(always)]
 fn pool<S: Simd>(resolution: &Resolution, magnitudes: &[Lanes<S>], window: &mut Window<S>) {
-    let (frames, parts, bins) =
-        (resolution.frames.count, resolution.parts(), resolution.bins.len());
+    let frames = resolution.frames.count;
+    let parts = resolution.parts();
+    let bins = resolution.bins.len();
     let zero = window.variance.constant(0.0);
     let floor = window.variance * zero.constant(FLOOR);
     let (mut total_energy, mut total_magnitude) = (zero, zero);
@@ -104,7 +105,8 @@ fn pool<S: Simd>(resolution: &Resolution, magnitudes: &[Lanes<S>], window: &mut 
     }
     // Unlike the parts' energies, the bin's share and its steadiness do not depend on the level.
     let per_frame = zero.constant(1.0 / frames as f64);
-    let (energy, magnitude) = (total_energy.mul_add(per_frame, floor), total_magnitude * per_frame);
+    let energy = total_energy.mul_add(per_frame, floor);
+    let magnitude = total_magnitude * per_frame;
     window.features.push((energy / window.variance).ln());
     if parts > 0 {
         window.features.push((magnitude.mul_add(magnitude, floor) / energy).ln());

@@ -138,7 +138,8 @@ impl Trainer<'_> {
 
     /// Gives the experts their coefficients, and scores each fold with those of the other folds.
     fn fit_by_folds(&self, reduction: &Reduction) -> Result<(Parts, Vec<f64>), Error> {
-        let (splits, kinds) = (self.lesson.folds.splits(), self.targets.column_count());
+        let splits = self.lesson.folds.splits();
+        let kinds = self.targets.column_count();
         let fitted = thinned(self.lesson.kinds, MOST_FITTED);
         let of_fold = |tested: &[usize]| {
             let own = tested.iter().copied().filter(|own| fitted.binary_search(own).is_ok());
@@ -165,7 +166,8 @@ impl Trainer<'_> {
 
     /// The equations of each expert on some examples.
     fn equations(&self, parts: &Parts, examples: &[usize]) -> Result<Vec<Equations>, Error> {
-        let (extractor, kinds) = (parts.extractor(), self.targets.column_count());
+        let extractor = parts.extractor();
+        let kinds = self.targets.column_count();
         let grams: Vec<_> = parts.experts.iter().map(Expert::gram).collect::<Result<_, _>>()?;
         let empty = |expert: &Expert| Equations::empty(expert.centre_count(), kinds);
         let mut sums: Vec<Equations> = parts.experts.iter().map(empty).collect();

@@ -76,7 +76,9 @@ fn statistics<S: Simd>(
     centre: Lanes<S>,
     deviation: Lanes<S>,
 ) -> [Lanes<S>; STATISTICS] {
-    let (zero, one, floor) = (centre.constant(0.0), centre.constant(1.0), centre.constant(FLOOR));
+    let zero = centre.constant(0.0);
+    let one = centre.constant(1.0);
+    let floor = centre.constant(FLOOR);
     let size = mean_square(series, centre).sqrt() + deviation * floor * floor;
     let gain = one / size;
     let [mut cubes, mut signs, mut above, mut below, mut highest, mut lowest] = [zero; 6];
@@ -89,7 +91,8 @@ fn statistics<S: Simd>(
         below += (zero - x).max(zero);
         (highest, lowest) = (highest.max(x), lowest.min(x));
     }
-    let (each, relative) = (zero.constant(1.0 / series.len() as f64), size / deviation);
+    let each = zero.constant(1.0 / series.len() as f64);
+    let relative = size / deviation;
     [
         asinh(cubes * each),
         signs * each,

@@ -45,7 +45,8 @@ impl Band {
         rate: f64,
         least_rate: f64,
     ) -> Result<Self, Error> {
-        let (lowest, highest) = (if field == Field::Real { 0.0 } else { -rate / 2.0 }, rate / 2.0);
+        let lowest = if field == Field::Real { 0.0 } else { -rate / 2.0 };
+        let highest = rate / 2.0;
         if !(low < high && low >= lowest && high <= highest) {
             return Err(Error::Band { low, high, lowest, highest });
         }
@@ -70,7 +71,8 @@ impl Band {
         rate: f64,
         least_rate: f64,
     ) -> Result<Self, Error> {
-        let (middle, width) = (low.midpoint(high), ((high - low) / FLAT).max(least_rate));
+        let middle = low.midpoint(high);
+        let width = ((high - low) / FLAT).max(least_rate);
         let about_zero = Self { rate: (2.0 * high.max(-low) / FLAT).max(least_rate), centre: 0.0 };
         let shifted = Self { rate: middle.abs() / (middle.abs() / width).floor(), centre: middle };
         let others = [about_zero, shifted]
@@ -134,8 +136,8 @@ pub fn informative_band(
     let low = telling.next()?;
     let [low, high] =
         [low, telling.next_back().unwrap_or(low)].map(|bin| bin as f64 / frame as f64);
-    let (margin, lowest) =
-        (MARGIN * (high - low) + 2.0 / frame as f64, if field == Field::Real { 0.0 } else { -0.5 });
+    let margin = MARGIN * (high - low) + 2.0 / frame as f64;
+    let lowest = if field == Field::Real { 0.0 } else { -0.5 };
     Some([(lowest + low - margin).max(lowest), (lowest + high + margin).min(0.5)])
 }
 
@@ -167,7 +169,8 @@ pub fn leaks(background: &[&[f64]], field: Field, frame: usize) -> bool {
 
 /// For each bin from the lowest frequency up, the mean log power and the variance of that mean.
 fn mean_log_spectrum(stretches: &[&[f64]], field: Field, frame: usize) -> Vec<(f64, f64)> {
-    let (fft, parts) = (sigdet_fft::forward(frame), field.values_per_sample());
+    let fft = sigdet_fft::forward(frame);
+    let parts = field.values_per_sample();
     let window: Vec<f64> =
         (0..frame).map(|n| (PI * (n as f64 + 0.5) / frame as f64).sin().powi(2)).collect();
     let mut sums = vec![(0.0, 0.0); frame];

@@ -154,8 +154,10 @@ fn rounding_power(step: f64) -> f64 {
 impl Equaliser {
     /// The recording holds nothing beyond the frequency `highest`.
     pub(crate) fn new(settings: Equalising, front_end: &FrontEnd, highest: f64) -> Self {
-        let ([segment, block], field) = (settings.lengths(front_end), front_end.output_field());
-        let (short, parts) = (Transform::new(field, segment), field.values_per_sample());
+        let [segment, block] = settings.lengths(front_end);
+        let field = front_end.output_field();
+        let short = Transform::new(field, segment);
+        let parts = field.values_per_sample();
         let hann = |sample: usize| (PI * sample as f64 / segment as f64).sin().powi(2);
         let frequency = |bin: usize| bin as f64 / segment as f64 - f64::from(2 * bin > segment);
         let [low, high] = settings.band;
@@ -214,7 +216,8 @@ impl Equaliser {
         start: u64,
         output: &mut [f64],
     ) -> Result<(), ReadError> {
-        let (parts, block) = (self.field.values_per_sample(), self.block as u64);
+        let parts = self.field.values_per_sample();
+        let block = self.block as u64;
         let wanted = start..start + (output.len() / parts) as u64;
         let blocks = wanted.start / block..wanted.end.div_ceil(block);
         let [before, after] = self.neighbours.map(|count| count as u64);
@@ -255,7 +258,8 @@ impl Equaliser {
         let end =
             source.sample_count().clamp(start + self.segment as u64, start + self.block as u64);
         source.read_mirrored(channel, start as i64..end as i64, &mut values)?;
-        let (mut tapered, mut bins) = (vec![0.0; self.segment * parts], Vec::new());
+        let mut tapered = vec![0.0; self.segment * parts];
+        let mut bins = Vec::new();
         let mut spare = Vec::new();
         let mut powers = Vec::with_capacity(2 * BLOCK_SEGMENTS * self.short.bins());
         for segment in values.windows(self.segment * parts).step_by(self.segment / 2 * parts) {
@@ -352,7 +356,8 @@ impl Equaliser {
         wanted: Range<u64>,
         gains: &Gains,
     ) -> Result<Vec<f64>, ReadError> {
-        let (parts, half) = (self.field.values_per_sample(), self.segment as i64 / 2);
+        let parts = self.field.values_per_sample();
+        let half = self.segment as i64 / 2;
         let advance = (FILTER_SEGMENTS - 1) * self.segment;
         let under =
             wanted.start as i64 - half..wanted.end.next_multiple_of(advance as u64) as i64 + half;
@@ -379,7 +384,9 @@ impl Equaliser {
             (0..input.len()).filter(|&place| !input[place].is_finite()).collect();
         missing.iter().for_each(|&place| input[place] = 0.0);
 
-        let (mut output, mut piece, mut bins) = (Vec::new(), Vec::new(), Vec::new());
+        let mut output = Vec::new();
+        let mut piece = Vec::new();
+        let mut bins = Vec::new();
         for values in input.windows((advance + self.segment) * parts).step_by(advance * parts) {
             values.clone_into(&mut piece);
             self.long.forward(&mut piece, &mut bins, &mut Vec::new());

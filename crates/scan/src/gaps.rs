@@ -68,8 +68,8 @@ impl GapRules {
         window_samples: f64,
     ) -> Vec<Range<usize>> {
         let parts = field.values_per_sample();
-        let (samples, roughness) =
-            (values.len() / parts, with_simd!(|simd| roughness(simd, values, parts)));
+        let samples = values.len() / parts;
+        let roughness = with_simd!(|simd| roughness(simd, values, parts));
         let cells = |range: Range<usize>| range.start * CELL..(range.end * CELL + 1).min(samples);
         let is_spike = |cell: usize| {
             let near = |offset| roughness.get(cell.wrapping_add_signed(offset)).unwrap_or(&0.0);

@@ -26,7 +26,8 @@ pub fn match_events(
 ) -> Vec<Option<usize>> {
     let extent = |mark: &Mark| mark.span.extent(point_width);
     let fits = |event: &Event, mark: &Mark| {
-        let (Span { start, end }, shared) = (extent(mark), event.span.shared(mark.span));
+        let Span { start, end } = extent(mark);
+        let shared = event.span.shared(mark.span);
         let joined = event.span.duration() + mark.span.duration() - shared;
         let is_by_overlap = criterion == Criterion::Overlap && mark.span.duration() > 0.0;
         event.class == mark.class
@@ -74,7 +75,8 @@ struct Pairing {
 impl Pairing {
     /// Pairs an event if a mark is free, or can be freed by moving others to their next choices.
     fn add(&mut self, event: usize) {
-        let (mut movers, mut wanted_by) = (VecDeque::from([event]), HashMap::new());
+        let mut movers = VecDeque::from([event]);
+        let mut wanted_by = HashMap::new();
         while let Some(mover) = movers.pop_front() {
             for &mark in &self.choices[mover] {
                 if *wanted_by.entry(mark).or_insert(mover) != mover {

@@ -19,7 +19,8 @@ impl<S: Deref<Target: Source> + Send + Sync> Source for Mixed<S> {
     }
 
     fn read(&self, _channel: usize, start: u64, values: &mut [f64]) -> Result<(), ReadError> {
-        let (count, mut own) = (self.0.channel_count(), vec![0.0; values.len()]);
+        let count = self.0.channel_count();
+        let mut own = vec![0.0; values.len()];
         values.fill(0.0);
         for channel in 0..count {
             self.0.read(channel, start, &mut own)?;

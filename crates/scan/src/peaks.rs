@@ -44,8 +44,9 @@ mod tests {
         let mut random = Random::new(0, 0);
         for trial in 0..300 {
             let scores: Vec<f64> = (0..200).map(|_| (3.0 * random.normal()).round()).collect();
-            let (spacing, threshold, within) =
-                (trial % 12, (trial % 9) as f64, random.below(50)..150 + random.below(51));
+            let spacing = trial % 12;
+            let threshold = (trial % 9) as f64;
+            let within = random.below(50)..150 + random.below(51);
             let beats = |place: usize, other: usize| {
                 scores[place] > scores[other] || (scores[place] == scores[other] && place <= other)
             };

@@ -133,7 +133,8 @@ impl Prepared {
 
     /// Passes a recording through the front end.
     pub fn process<'a>(&'a self, source: &'a dyn Source) -> Result<Processed<'a>, Error> {
-        let (expected, found) = (self.settings.channels, source.channel_count());
+        let expected = self.settings.channels;
+        let found = source.channel_count();
         if found != expected {
             return Err(Error::WrongChannels { expected, found });
         }
@@ -164,8 +165,8 @@ impl Prepared {
     fn inputs(&self, outputs: &Range<u64>) -> Range<i64> {
         let plain = outputs.start as i64..outputs.end as i64;
         let inputs = self.resampler.as_ref().map_or(plain, |resampler| resampler.inputs(outputs));
-        let (cell, context) =
-            (CELL as i64, self.settings.gaps.context(self.window_inputs()) as i64);
+        let cell = CELL as i64;
+        let context = self.settings.gaps.context(self.window_inputs()) as i64;
         // A gap reaches a little further than the filter, by rounding.
         let context = context + (self.ratio as i64 / cell + 1) * cell;
         inputs.start.div_euclid(cell) * cell - context..(inputs.end / cell + 1) * cell + context + 1
@@ -196,7 +197,8 @@ impl Prepared {
         if self.levellings.is_empty() {
             return self.convert(source, channel, wanted, output).map(drop);
         }
-        let (ranges, count) = (self.ranges(&wanted), self.sample_count(source.sample_count()));
+        let ranges = self.ranges(&wanted);
+        let count = self.sample_count(source.sample_count());
         let whole = ranges[ranges.len() - 1].start..ranges[ranges.len() - 1].end.min(count);
         let place = |range: &Range<u64>| {
             (range.start - whole.start) as usize * parts
@@ -251,7 +253,8 @@ impl Prepared {
         input: &mut Vec<f64>,
         values: &mut [f64],
     ) -> Result<Vec<Range<u64>>, ReadError> {
-        let (needed, parts) = (self.inputs(outputs), self.settings.field.values_per_sample());
+        let needed = self.inputs(outputs);
+        let parts = self.settings.field.values_per_sample();
         let held = needed.start.max(0)..needed.end.min(source.sample_count() as i64);
         let place = |sample: i64| (sample - needed.start) as usize * parts;
         input.resize(place(needed.end), 0.0);

@@ -119,8 +119,10 @@ impl<'a> Scanner<'a> {
 
     /// Scores every step, on all threads.
     pub fn trace(&self, source: &dyn Source, monitor: &dyn Monitor) -> Result<Trace, Error> {
-        let (samples, (first, hop)) = (self.front_end.process(source)?, self.finder.grid());
-        let (steps, mut scores) = (0..self.step_count(source.sample_count()), Vec::new());
+        let samples = self.front_end.process(source)?;
+        let (first, hop) = self.finder.grid();
+        let steps = 0..self.step_count(source.sample_count());
+        let mut scores = Vec::new();
         let score = |block| self.finder.scores(&samples, &self.front_end, block);
         self.by_blocks(steps.clone(), monitor, score, |kinds| {
             scores.resize(kinds.len(), Vec::new());

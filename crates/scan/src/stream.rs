@@ -56,7 +56,8 @@ impl<'a> Stream<'a> {
     pub fn settle(&mut self) -> Result<Vec<Event>, Error> {
         let count = self.recent.sample_count();
         // Bisection for the first step whose context has not all arrived.
-        let (mut settled, mut unsettled) = (self.next_step, self.scanner.step_count(count));
+        let mut settled = self.next_step;
+        let mut unsettled = self.scanner.step_count(count);
         while settled < unsettled {
             let middle = settled.midpoint(unsettled);
             if self.scanner.context(middle..middle + 1).end <= count as i64 {

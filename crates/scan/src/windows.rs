@@ -78,7 +78,8 @@ struct Block {
 /// Reads samples of every channel, interleaved as in [`FrontEnd::shape`] and mirrored beyond the
 /// recording's ends.
 pub fn read_windows(source: &dyn Source, wanted: Range<i64>) -> Result<Vec<f64>, ReadError> {
-    let (channels, parts) = (source.channel_count(), source.field().values_per_sample());
+    let channels = source.channel_count();
+    let parts = source.field().values_per_sample();
     let mut own = Vec::new();
     if channels == 1 {
         return source.read_mirrored(0, wanted, &mut own).map(|()| own);
@@ -135,7 +136,8 @@ impl<'a> Windows<'a> {
 
     /// The windows that decide which of a range are peaks, in whole grains.
     fn neighbourhood(&self, windows: &Range<u64>) -> Range<u64> {
-        let (grain, spacing) = (self.grain as u64, self.spacing_in_windows() as u64);
+        let grain = self.grain as u64;
+        let spacing = self.spacing_in_windows() as u64;
         windows.start.saturating_sub(spacing) / grain * grain
             ..(windows.end + spacing).next_multiple_of(grain)
     }
@@ -160,8 +162,8 @@ impl<'a> Windows<'a> {
     ) -> Result<Block, Error> {
         let around = self.neighbourhood(&own);
         let around = around.start..around.end.min(self.step_count(samples.sample_count()));
-        let (count, width) =
-            ((around.end - around.start) as usize, front_end.settings().shape().width());
+        let count = (around.end - around.start) as usize;
+        let width = front_end.settings().shape().width();
         let mut values = read_windows(samples, self.samples_of(&around))?;
         let gaps = take_gaps(&mut values, width / self.length);
         let touched: Vec<Range<usize>> = gaps.into_iter().map(|gap| self.touching(gap)).collect();

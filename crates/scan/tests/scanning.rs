@@ -36,7 +36,8 @@ fn front_end(band: Band) -> FrontEnd {
 }
 
 fn processed(front_end: FrontEnd, values: &[f64], rate: f64) -> Vec<f64> {
-    let (prepared, source) = (front_end.prepare(Field::Real, rate).unwrap(), real(values));
+    let prepared = front_end.prepare(Field::Real, rate).unwrap();
+    let source = real(values);
     let output = prepared.process(&source).unwrap();
     sigdet_scan::read_windows(&output, 0..output.sample_count() as i64).unwrap()
 }
@@ -158,8 +159,9 @@ fn any_cutting_of_the_recording_gives_identical_events() {
         let power = Power(settings.front_end.shape());
         let scanner = || settings.scanner(&power, f64::MIN, 1000.0);
 
-        let (mut stream, mut streamed, mut rest) =
-            (Stream::new(scanner()), Vec::new(), &values[..]);
+        let mut stream = Stream::new(scanner());
+        let mut streamed = Vec::new();
+        let mut rest = &values[..];
         while let Some(piece) = rest
             .split_off(..(1 + random.below(3000)).min(rest.len()))
             .filter(|piece| !piece.is_empty())
@@ -190,8 +192,8 @@ fn faults_give_no_events_and_leave_the_rest_alone() {
     faulty[7000..7100].fill(300.0);
     (faulty[11_000], faulty[13_000], faulty[19_999]) = (1e4, f64::NAN, f64::INFINITY);
     let settings = Scanning { front_end: front_end(PLAIN), hop: 1, spacing: 40 };
-    let (expected, (found, coverage)) =
-        (scan(&settings, 8.0, &clean, 1000.0).0, scan(&settings, 8.0, &faulty, 1000.0));
+    let expected = scan(&settings, 8.0, &clean, 1000.0).0;
+    let (found, coverage) = scan(&settings, 8.0, &faulty, 1000.0);
     let windows =
         |events: &[Event]| events.iter().map(|event| event.span.start).collect::<Vec<_>>();
     assert_eq!((windows(&found), expected.len()), (windows(&expected), 4));

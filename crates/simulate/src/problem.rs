@@ -122,7 +122,8 @@ impl Problem {
                 })
             }
             Signal::Exponential { fixed, means } => {
-                let (known, white) = (one_of(std::slice::from_ref(fixed)), self.whiten(fixed));
+                let known = one_of(std::slice::from_ref(fixed));
+                let white = self.whiten(fixed);
                 Box::new(move |x| {
                     let smeared = |((x, fixed), mean): ((&f64, &f64), &f64)| {
                         let (rate, x) = (self.deviation / mean, x - fixed);

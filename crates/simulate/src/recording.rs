@@ -41,7 +41,8 @@ impl Song {
                 2 | 3 => [2000.0, 800.0],
                 _ => [1400.0, 1400.0],
             };
-            let (amplitude, phase) = (NOISE * 8_f64.powf(random.uniform()), TAU * random.uniform());
+            let amplitude = NOISE * 8_f64.powf(random.uniform());
+            let phase = TAU * random.uniform();
             let during = &mut samples[(span.start * rate) as usize..(span.end * rate) as usize];
             for (index, sample) in during.iter_mut().enumerate() {
                 let time = index as f64 / rate;

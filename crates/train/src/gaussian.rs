@@ -28,14 +28,17 @@ pub(crate) fn check_declared(
     options: &Options,
 ) -> Result<Option<Note>, Error> {
     let Some(declared) = options.value_deviation(noise.shape()) else { return Ok(None) };
-    let (count, deviation) = (noise.values().len() as f64, root_mean_square(noise.values()));
+    let count = noise.values().len() as f64;
+    let deviation = root_mean_square(noise.values());
     let standard: Vec<f64> = noise.values().iter().map(|value| value / deviation).collect();
-    let (width, parts) = (noise.width(), noise.shape().field.values_per_sample());
+    let width = noise.width();
+    let parts = noise.shape().field.values_per_sample();
     let neighbours = standard.chunks(width).map(|row| dot(&row[..width - parts], &row[parts..]));
     let correlation = neighbours.sum::<f64>() / count;
     // Unlike the kurtosis, this is near its normal law in small samples too.
     let mean_size = standard.iter().map(|value| value.abs()).sum::<f64>() / count;
-    let (tolerance, ratio) = (STRAYING / count.sqrt(), deviation / declared);
+    let tolerance = STRAYING / count.sqrt();
+    let ratio = deviation / declared;
 
     let (contradiction, is_worse) = if (ratio - 1.0).abs() > tolerance / SQRT_2 {
         (format!("have {ratio:.3} times its deviation"), ratio > 1.0)
@@ -97,7 +100,8 @@ fn simulated_threshold(
     monitor: &dyn Monitor,
 ) -> Result<f64, Error> {
     const STREAMS_PER_ROUND: usize = 32;
-    let (width, values) = (scorer.shape().width(), values_to_simulate(rate, scorer.shape()));
+    let width = scorer.shape().width();
+    let values = values_to_simulate(rate, scorer.shape());
     if values > MOST_SIMULATED_VALUES {
         return Err(Error::TooCostlyToSimulate(rate));
     }

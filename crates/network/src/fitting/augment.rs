@@ -62,7 +62,8 @@ impl Changes {
         };
         changes.colour(random);
         if random.uniform() < MASKING {
-            let (centre, reach) = (random.uniform() - 0.5, WIDEST_MASK / 2.0 * random.uniform());
+            let centre = random.uniform() - 0.5;
+            let reach = WIDEST_MASK / 2.0 * random.uniform();
             let is_masked =
                 |&column: &usize| (f64::from(height(columns, column)) - centre).abs() < reach;
             // A marked event that left no trace would teach that events come from nothing.
@@ -117,7 +118,8 @@ impl Changes {
         let image = self.columns.image();
         spare[image.clone()].copy_from_slice(&row[image.clone()]);
         let bands = spare[image.clone()].as_chunks::<PLANES>().0;
-        let (whole, fraction) = (self.pitch.floor() as isize, self.pitch - self.pitch.floor());
+        let whole = self.pitch.floor() as isize;
+        let fraction = self.pitch - self.pitch.floor();
         for (band, planes) in (0..).zip(row[image].as_chunks_mut::<PLANES>().0) {
             let at = |band: isize| bands[band.clamp(0, bands.len() as isize - 1) as usize];
             let (below, above) = (at(band + whole), at(band + whole + 1));

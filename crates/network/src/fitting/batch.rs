@@ -57,7 +57,9 @@ struct Crop {
 impl<'a> Sampler<'a> {
     /// None if no frame is taught.
     pub(super) fn new(design: &'a Design, clips: &'a [&'a Clip]) -> Option<Self> {
-        let (mut taught, mut clear, mut vouched) = (Vec::new(), Vec::new(), Vec::new());
+        let mut taught = Vec::new();
+        let mut clear = Vec::new();
+        let mut vouched = Vec::new();
         let mut events = vec![Vec::new(); design.classes];
         for (index, clip) in clips.iter().enumerate() {
             let count = clip.frames.count();
@@ -93,8 +95,8 @@ impl<'a> Sampler<'a> {
     pub(super) fn draw(&self, random: &mut Random, rows: &mut [f32], targets: &mut Targets) {
         let width = self.design.framing.width();
         for (index, rows) in rows.chunks_mut(self.crop * width).enumerate() {
-            let (place, choice) =
-                (index * self.crop..index * self.crop + rows.len() / width, random.uniform());
+            let place = index * self.crop..index * self.crop + rows.len() / width;
+            let choice = random.uniform();
             let crop = if !self.vouched.is_empty() && random.uniform() < ABOUT_THE_VOUCHED {
                 let (clip, time) = self.vouched[random.below(self.vouched.len())];
                 let middle = time + self.crop as f64 / CROP_PER_JITTER * (random.uniform() - 0.5);
@@ -163,8 +165,8 @@ impl<'a> Sampler<'a> {
     }
 
     fn fill(&self, crop: &Crop, random: &mut Random, rows: &mut [f32], targets: &mut Targets) {
-        let (Design { framing, scaling, .. }, frames) =
-            (self.design, &self.clips[crop.clip].frames);
+        let Design { framing, scaling, .. } = self.design;
+        let frames = &self.clips[crop.clip].frames;
         let columns = framing.columns();
         let loudest = f64::from(self.design.ceilings[0]) / HEADROOM;
         let changes = Changes::draw(columns, &self.profiles, random);
@@ -175,8 +177,8 @@ impl<'a> Sampler<'a> {
             .filter(|intruder| !self.profiles.iter().any(|profile| intruder.resembles(profile)))
             .collect();
         let (other_clip, other_start) = self.anywhere(random);
-        let (other_frames, mut other) =
-            (&self.clips[other_clip].frames, vec![0.0; columns.width()]);
+        let other_frames = &self.clips[other_clip].frames;
+        let mut other = vec![0.0; columns.width()];
 
         for (index, (row, &frame)) in rows.chunks_mut(columns.width()).zip(&crop.frames).enumerate()
         {

@@ -33,9 +33,10 @@ impl Intruder {
     /// It has at most the power `loudest`. A louder one would teach that what is loud is no event.
     pub(super) fn draw(columns: Columns, frames: usize, loudest: f64, random: &mut Random) -> Self {
         let bands = columns.bands as f64;
-        let (middle, centre) = (frames as f64 * random.uniform(), bands * random.uniform());
-        let (slope, is_silence) =
-            (random.normal() * random.uniform().powi(2), random.uniform() < SILENCES);
+        let middle = frames as f64 * random.uniform();
+        let centre = bands * random.uniform();
+        let slope = random.normal() * random.uniform().powi(2);
+        let is_silence = random.uniform() < SILENCES;
         let mut between = |low: f64, high: f64| (low * (high / low).powf(random.uniform())) as f32;
         Self {
             columns,

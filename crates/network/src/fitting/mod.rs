@@ -68,7 +68,8 @@ impl Design {
         let Some(sampler) = Sampler::new(self, clips) else { return Ok(()) };
         let layers = self.layers();
         let mut optimiser = Optimiser::new(&layers, steps, steps as f32 / self.steps() as f32);
-        let (mut values, mut gradient) = (Activations::default(), vec![0.0; weights.len()]);
+        let mut values = Activations::default();
+        let mut gradient = vec![0.0; weights.len()];
         for step in 0..steps {
             monitor.report("fitting", step as u64, steps as u64)?;
             let mut targets = loss::Targets::new(self, BATCH);

@@ -38,7 +38,8 @@ impl Measures {
 /// The samples that the measures of some frames depend on. They start with a frame more than the
 /// windows need, which a last, partial frame mirrors.
 pub(super) fn samples_under(framing: &Framing, frames: &Range<u64>) -> Range<i64> {
-    let (hop, margin) = (framing.hop as i64, spectrum::window_lengths(framing)[1] as i64 / 2);
+    let hop = framing.hop as i64;
+    let margin = spectrum::window_lengths(framing)[1] as i64 / 2;
     (frames.start as i64 - 1) * hop - margin..frames.end as i64 * hop + margin
 }
 
@@ -92,7 +93,8 @@ impl<'a> Meter<'a> {
     /// Fills the rows of the frames from number `first` of those that were read.
     fn measure_piece(&self, first: usize, rows: &mut [f64], width: usize, buffers: &mut Buffers) {
         let Buffers { samples, scaled, magnitudes, scratch } = buffers;
-        let (hop, parts) = (self.framing.hop, self.framing.field.values_per_sample());
+        let hop = self.framing.hop;
+        let parts = self.framing.field.values_per_sample();
         let margin = self.spectra[1].width() / 2;
         let values =
             &samples[(first + 1) * hop * parts..][..rows.len() / width * hop * parts + 2 * margin];
@@ -133,7 +135,8 @@ impl<'a> Meter<'a> {
 #[inline(always)]
 fn to_single_precision(values: &[f64], scaled: &mut [f32]) -> f64 {
     let [low, high] = extremes(values);
-    let (centre, unit) = (0.0_f64.max(low).min(high), (high - low).max(1e-150));
+    let centre = 0.0_f64.max(low).min(high);
+    let unit = (high - low).max(1e-150);
     let gain = 1.0 / unit;
     for (scaled, value) in scaled.iter_mut().zip(values) {
         *scaled = ((value - centre) * gain) as f32;

@@ -50,7 +50,8 @@ impl Convolution {
     /// Adds its outputs to those already there.
     pub(crate) fn add(&self, weights: &[f32], input: &Sheet, output: &mut Sheet) {
         let taps = self.taps(input, self.step, self.run, 1);
-        let (biases, weights) = (&weights[self.biases()], &weights[self.weights()]);
+        let biases = &weights[self.biases()];
+        let weights = &weights[self.weights()];
         with_simd!(|simd| kernels::add_products(simd, &taps, weights, biases, output));
     }
 

@@ -141,7 +141,8 @@ fn correlations<S: Simd, const VECTORS: usize>(
 #[inline(always)]
 fn load<S: Simd, const VECTORS: usize>(simd: S, values: &[f32]) -> [Vector<S, f32>; VECTORS] {
     let lanes = Vector::<S, f32>::LANES;
-    let (values, mut vectors) = (&values[..VECTORS * lanes], [Vector::of(simd, 0.0); VECTORS]);
+    let values = &values[..VECTORS * lanes];
+    let mut vectors = [Vector::of(simd, 0.0); VECTORS];
     for (index, vector) in vectors.iter_mut().enumerate() {
         *vector = Vector::load(simd, &values[index * lanes..]);
     }

@@ -211,9 +211,10 @@ mod tests {
     #[test]
     fn gradients_match_finite_differences() {
         const STEP: f32 = 2e-4;
-        let (layers, mut random) = (Layers::new(COLUMNS, 3, 5), Random::new(0, 0));
-        let (weights, rows) =
-            (layers.random_weights(&mut random), normals(13 * COLUMNS.width(), &mut random));
+        let layers = Layers::new(COLUMNS, 3, 5);
+        let mut random = Random::new(0, 0);
+        let weights = layers.random_weights(&mut random);
+        let rows = normals(13 * COLUMNS.width(), &mut random);
         let mut values = outputs(&layers, &weights, &rows);
         // The loss is a fixed combination of the outputs, which is then their gradient.
         let factors = normals(values.outputs.len(), &mut random);
@@ -241,9 +242,10 @@ mod tests {
 
     #[test]
     fn a_frame_changes_no_output_beyond_the_reach() {
-        let (layers, mut random) = (Layers::new(COLUMNS, 3, 5), Random::new(1, 0));
-        let (weights, mut rows) =
-            (layers.random_weights(&mut random), normals(60 * COLUMNS.width(), &mut random));
+        let layers = Layers::new(COLUMNS, 3, 5);
+        let mut random = Random::new(1, 0);
+        let weights = layers.random_weights(&mut random);
+        let mut rows = normals(60 * COLUMNS.width(), &mut random);
         let before = outputs(&layers, &weights, &rows).outputs;
         rows[30 * COLUMNS.width()..][..COLUMNS.width()].fill(9.0);
         let after = outputs(&layers, &weights, &rows).outputs;

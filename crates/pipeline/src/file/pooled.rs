@@ -75,8 +75,9 @@ impl SavedStack {
 impl SavedBlend {
     /// An expert for each view. The spectra's features begin its own, and the shape's end them.
     pub(super) fn open(self, shape: Shape) -> Result<Parts, Error> {
-        let (layout, centres, all) =
-            (Layout::new(shape, 1), decode(&self.centres)?, self.means.len());
+        let layout = Layout::new(shape, 1);
+        let centres = decode(&self.centres)?;
+        let all = self.means.len();
         let [spectra, outline] = [View::Spectra, View::Shape].map(|own| layout.feature_count(own));
         let is_whole = all >= spectra.max(outline)
             && self.deviations.len() == all

@@ -101,7 +101,8 @@ impl Candidate for Power {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let (energy, labels) = (Energy(task.examples.shape()), task.examples.labels());
+        let energy = Energy(task.examples.shape());
+        let labels = task.examples.labels();
         // It learns nothing, so every score is held out.
         let held_out = HeldOut::new(
             (0..labels.len()).collect(),
@@ -224,8 +225,9 @@ impl Candidate for SoftFusion {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let (subspace, windows, labels) =
-            (task.subspace(self.method())?, task.examples.windows(), task.examples.labels());
+        let subspace = task.subspace(self.method())?;
+        let windows = task.examples.windows();
+        let labels = task.examples.labels();
         let fit = |examples: &[usize]| -> Result<SoftTest, Error> {
             task.monitor.report("learning the unmodelled part", 0, 1)?;
             let signal: Vec<usize> =

@@ -28,7 +28,8 @@ pub struct Sample {
 impl Sample {
     /// The list's precision, with its 95% interval, once any is checked.
     pub fn precision(&self) -> Option<(f64, Interval)> {
-        let (right, unchecked) = (self.right as f64, (self.listed - self.checked) as f64);
+        let right = self.right as f64;
+        let unchecked = (self.listed - self.checked) as f64;
         let rest =
             clopper_pearson(self.right as u64, self.checked as u64, Probability::USUAL_CONFIDENCE);
         let rest = rest.ok().filter(|_| self.checked > 0)?;

@@ -41,7 +41,8 @@ impl Terms {
         let independent = exposure / bout_size;
         let bouts = match self.unit {
             Unit::Window => {
-                let (count, rate) = (independent as usize, Probability::new(self.rate).ok()?);
+                let count = independent as usize;
+                let rate = Probability::new(self.rate).ok()?;
                 count - order_statistic_rank(count, rate, self.confidence)?
             }
             Unit::Hour => {

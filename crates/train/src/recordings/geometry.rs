@@ -260,7 +260,8 @@ fn width_around_points(
     };
     // The excess energy over the deviation that noise of this width has.
     let deflection = |&width: &usize| {
-        let (marked, mut others) = (variances(&events, width), variances(&elsewhere, width));
+        let marked = variances(&events, width);
+        let mut others = variances(&elsewhere, width);
         // A few marks may lie in loud passages by chance, which would favour the widest.
         let by_chance = 0.5 + 1.0 / (marked.len().max(5) as f64).sqrt();
         let excess = median(marked).unwrap_or(0.0) - quantile(&mut others, by_chance).max(0.0);

@@ -48,8 +48,11 @@ pub(super) fn calibrate(
     let hours = Spans::total(evidence) / 3600.0;
     let kept_per_hour = (KEPT_PEAKS / hours).max(KEPT_MULTIPLE * terms.rate);
     let survey = Survey { model: &model, offsets: &offsets, kept_per_hour };
-    let (mut evidence_groups, mut seen_groups, mut colours) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut done, total) = (0.0, recordings.iter().map(Annotated::seconds).sum::<f64>());
+    let mut evidence_groups = Vec::new();
+    let mut seen_groups = Vec::new();
+    let mut colours = Vec::new();
+    let mut done = 0.0;
+    let total = recordings.iter().map(Annotated::seconds).sum::<f64>();
     for (file, recording) in recordings.iter().enumerate() {
         let progress = |_: &str, within: u64, _| {
             monitor.report("scanning the background", done as u64 + within, total as u64)
@@ -124,7 +127,8 @@ impl Survey<'_> {
     ) -> Result<([Group; N], Coverage), Error> {
         let scanner = self.model.scanner(recording.source.field(), recording.rate)?;
         let scanner = scanner.looking_out(self.model.thresholds());
-        let (mut found, mut coverage) = (times.map(|_| Vec::new()), Coverage::default());
+        let mut found = times.map(|_| Vec::new());
+        let mut coverage = Coverage::default();
         for start in (0..recording.seconds().ceil() as u64).step_by(PIECE_SECONDS as usize) {
             let piece = Span { start: start as f64, end: (start + PIECE_SECONDS) as f64 };
             let progress = |stage: &str, _, _| monitor.report(stage, start, 0);

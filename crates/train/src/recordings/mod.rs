@@ -177,7 +177,8 @@ pub fn train_on_recordings(
         standings[chosen] = Standing { method, merit: Merit::Events { f1: errors.f1() }, errors };
     }
     let held_out = judgement.held_out();
-    let (examples, inferred) = (judgement.examples(&corpus), corpus.inferred());
+    let examples = judgement.examples(&corpus);
+    let inferred = corpus.inferred();
     if inferred.is_some() {
         standings.iter_mut().for_each(|own| own.merit = Merit::Events { f1: f64::NAN });
     }

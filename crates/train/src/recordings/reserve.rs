@@ -41,10 +41,12 @@ impl Reserve {
         seed: u64,
         monitor: &dyn Monitor,
     ) -> Result<Self, Error> {
-        let (classes, window_seconds) = (geometry.durations.len(), geometry.window);
+        let classes = geometry.durations.len();
+        let window_seconds = geometry.window;
         let all = background(recordings, classes, window_seconds);
         let (fresh, note) = seen::fresh(recordings, &all, &Fingerprint::default(), monitor)?;
-        let (seconds, needed) = (Spans::total(&fresh), MARGIN * terms.needed() * 3600.0);
+        let seconds = Spans::total(&fresh);
+        let needed = MARGIN * terms.needed() * 3600.0;
         let share = (needed / seconds).max(0.5);
         if needed > MOST_RESERVED * seconds {
             let (found, usable) = (seconds / 3600.0, MOST_RESERVED / MARGIN);
@@ -75,6 +77,7 @@ impl Reserve {
 fn slices(spans: &Spans, share: f64, window_seconds: f64) -> Spans {
     let count = (spans.seconds() / (SHORTEST_PERIOD * window_seconds)).clamp(1.0, SLICES).floor();
     let period = spans.seconds() / count;
-    let (starts, ends) = (spans.every(period, 0.0), spans.every(period, (1.0 - share) * period));
+    let starts = spans.every(period, 0.0);
+    let ends = spans.every(period, (1.0 - share) * period);
     spans.without(starts.into_iter().zip(ends).map(|(start, end)| Span { start, end }))
 }

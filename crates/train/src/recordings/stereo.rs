@@ -44,7 +44,8 @@ fn are_near_copies(recordings: &[Annotated<'_>], classes: usize) -> Result<bool,
     let seconds = median(spans.map(|span| span.duration()).collect()).unwrap_or(0.0);
     let length = (seconds * rate).clamp(SHORTEST_STRETCH, LONGEST_STRETCH) as usize;
     let mean_products = |places: &[Place]| -> Result<[f64; 3], Error> {
-        let (mut sums, stretches) = ([0.0; 3], cut(recordings, places, rate, length)?);
+        let mut sums = [0.0; 3];
+        let stretches = cut(recordings, places, rate, length)?;
         for pair in stretches.as_chunks::<2>().0 {
             // Differences, so that offsets and rumble do not decide.
             let [left, right]: [Vec<f64>; 2] =

@@ -73,7 +73,8 @@ fn learn_to_detect(
     let originals = copies::originals(all.windows());
     let Division { taught, reserved } = Division::new(&all, table.groups, &originals, options)?;
     let examples = if taught.len() < originals.len() { &all.select(&taught)? } else { &all };
-    let (originals, kinds) = (picked(&originals, &taught), picked(&table.kinds.of_window, &taught));
+    let originals = picked(&originals, &taught);
+    let kinds = picked(&table.kinds.of_window, &taught);
     let units = match table.groups {
         Some(groups) if reserved.is_empty() => groups.to_vec(),
         groups => {
@@ -121,7 +122,8 @@ fn learn_to_tell_apart(
     options: &Options,
     monitor: &dyn Monitor,
 ) -> Result<Training, Error> {
-    let (windows, kinds) = (table.windows.as_series(table.channels), &table.kinds.of_window);
+    let windows = table.windows.as_series(table.channels);
+    let kinds = &table.kinds.of_window;
     // Folds balance two classes, so the kinds are parted where half of the windows lie.
     let mut order: Vec<usize> = (0..kinds.len()).collect();
     order.sort_by_key(|&window| kinds[window]);

@@ -21,7 +21,8 @@ type Outcome<'a> = (&'a [f64], Option<usize>);
 
 /// From the score of each kind, window after window.
 pub(super) fn fit(by_kind: &[f64], kinds: &[Option<usize>]) -> Odds {
-    let (count, has_noise) = (by_kind.len() / kinds.len(), kinds.contains(&None));
+    let count = by_kind.len() / kinds.len();
+    let has_noise = kinds.contains(&None);
     let outcome = |window: usize| (&by_kind[window * count..][..count], kinds[window]);
     let outcomes: Vec<Outcome<'_>> = evenly(kinds.len(), MOST_WINDOWS).map(outcome).collect();
     // As in Platt's scaling, one window's worth of doubt keeps the slope finite if none is wrong.

@@ -49,7 +49,8 @@ fn reserve_noise(
     terms: Terms,
     seed: u64,
 ) -> Result<Vec<bool>, Error> {
-    let (noise, groups) = (examples.indices(false), groups.unwrap_or(originals));
+    let noise = examples.indices(false);
+    let groups = groups.unwrap_or(originals);
     let (mut sizes, mut counted) = (BTreeMap::<usize, f64>::new(), HashSet::new());
     for &window in noise.iter().filter(|&&window| counted.insert(originals[window])) {
         *sizes.entry(groups[window]).or_default() += 1.0;

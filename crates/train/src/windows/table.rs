@@ -99,7 +99,8 @@ impl Table<'_> {
         use Method::{Auto, Eigen, Matched, Network, Pooled, Wigner, WignerFull};
         let Options { method, rule, .. } = *options;
         let labels = &self.kinds.labels;
-        let (has_kinds, has_channels) = (labels.kind_count() > 1, self.channels > 1);
+        let has_kinds = labels.kind_count() > 1;
+        let has_channels = self.channels > 1;
         let is_for_recordings = matches!(rule, Rule::PerHour(_))
             || options.window.or(options.cfar).is_some()
             || options.band.is_some();

@@ -52,7 +52,8 @@ fn chance(scores: &[f64], labels: &[bool]) -> Result<Option<Flaw>, Error> {
     let signal = labels.iter().filter(|&&label| label).count() as f64;
     // The standard error of Mann and Whitney's statistic, for scores that say nothing.
     let standard_error = ((count + 1.0) / (12.0 * signal * (count - signal))).sqrt();
-    let (auc, interval) = (roc.auc(), roc.auc_interval(Probability::USUAL_CONFIDENCE));
+    let auc = roc.auc();
+    let interval = roc.auc_interval(Probability::USUAL_CONFIDENCE);
     let is_chance = auc < 0.5 + SIGNIFICANT * standard_error && interval.high < USEFUL_AUC;
     Ok(is_chance.then_some(Flaw::ChanceOnWindows { auc, interval }))
 }

@@ -9,10 +9,9 @@ fn excess(name: &str, method: Method, draws: u64) -> f64 {
     let problem = Problem::named(name).unwrap();
     let of_draw = |draw| {
         let mut random = Random::new(1, draw);
-        let (model, test) = (
-            model(&problem.examples(420, &mut random), &Options { method, ..Options::default() }),
-            problem.examples(8000, &mut random),
-        );
+        let model =
+            model(&problem.examples(420, &mut random), &Options { method, ..Options::default() });
+        let test = problem.examples(8000, &mut random);
         error_rate(&model, &test)
             - sigdet_stats::Confusion::at(
                 &problem.score(test.windows()).unwrap(),
@@ -35,7 +34,8 @@ fn the_default_is_close_to_optimal_on_problems_with_a_known_optimum() {
 
 #[test]
 fn voronoi_cells_beat_full_resolution_on_the_published_problem() {
-    let (cells, full) = (excess("srm", Method::Wigner, 16), excess("srm", Method::WignerFull, 16));
+    let cells = excess("srm", Method::Wigner, 16);
+    let full = excess("srm", Method::WignerFull, 16);
     assert!(cells < 2.0 && cells < full, "{cells} {full}");
 }
 

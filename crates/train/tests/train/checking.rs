@@ -31,10 +31,8 @@ impl Case {
     }
 
     fn checklist(&self, seed: u64) -> (Checklist, Vec<Answer>) {
-        let (recording, answers) = (
-            Annotated::complete(&self.source, RATE, &[]),
-            vec![Answer::Open; self.detections.len()],
-        );
+        let recording = Annotated::complete(&self.source, RATE, &[]);
+        let answers = vec![Answer::Open; self.detections.len()];
         (
             Checklist::new(&self.model, &[], &[recording], self.detections.clone(), &answers, seed)
                 .unwrap(),

@@ -9,10 +9,8 @@ fn every_method_learns_real_and_complex_windows_in_any_unit() {
         .flat_map(|method| [Shape::real(10), Shape::complex(5)].map(|shape| (method, shape)))
     {
         let in_unit = |scale: f64| {
-            let (model, test) = (
-                model(&easy_examples(300, shape, scale, 1), &options(method, shape, scale)),
-                easy_examples(500, shape, scale, 2),
-            );
+            let model = model(&easy_examples(300, shape, scale, 1), &options(method, shape, scale));
+            let test = easy_examples(500, shape, scale, 2);
             assert!(error_rate(&model, &test) < 0.14, "{method} on {shape}");
             detections(&model, test.windows())
         };
@@ -85,7 +83,8 @@ fn the_shortest_windows_and_the_fewest_examples_train() {
 #[test]
 fn awkward_tables_train_a_sensible_default() {
     let shape = Shape::real(24);
-    let (plain, test) = (easy_examples(8000, shape, 1.0, 7), easy_examples(2000, shape, 1.0, 8));
+    let plain = easy_examples(8000, shape, 1.0, 7);
+    let test = easy_examples(2000, shape, 1.0, 8);
     let edited = |examples: &Examples<'_>, edit: &dyn Fn(usize, f64) -> f64| {
         let values: Vec<f64> = examples
             .windows()

@@ -65,8 +65,8 @@ fn a_window_that_is_common_does_not_pass_for_being_a_copy() {
 
 #[test]
 fn near_copies_are_refused_with_a_rate_that_is_then_accepted() {
-    let (model, mut random) =
-        (model(&easy_examples(100, SHAPE, 1.0, 1), &using(Method::Eigen)), Random::new(2, 0));
+    let model = model(&easy_examples(100, SHAPE, 1.0, 1), &using(Method::Eigen));
+    let mut random = Random::new(2, 0);
     let mut values: Vec<f64> =
         (0..100).flat_map(|_| random.normals(SHAPE.length).repeat(10)).collect();
     values.iter_mut().for_each(|value| *value += 0.01 * random.normal());
@@ -126,8 +126,8 @@ fn a_promise_for_declared_noise_is_refused_if_the_examples_are_worse() {
 /// Noise, with a faint waveform in one window of every `period`.
 fn faint_examples(count: usize, period: usize, strength: f64, seed: u64) -> Examples<'static> {
     let labels: Vec<bool> = (0..count).map(|window| window % period == 0).collect();
-    let (mut values, signal) =
-        (Random::new(seed, 0).normals(count * SHAPE.length), waveform(SHAPE, strength));
+    let mut values = Random::new(seed, 0).normals(count * SHAPE.length);
+    let signal = waveform(SHAPE, strength);
     for window in values.chunks_mut(SHAPE.length).step_by(period) {
         window.iter_mut().zip(signal.values()).for_each(|(value, signal)| *value += signal);
     }
@@ -166,7 +166,8 @@ fn chance_is_a_flaw_but_weakness_and_few_examples_are_not() {
 
 #[test]
 fn marks_at_random_or_on_a_few_of_the_events_are_refused() {
-    let (scene, mut random) = (Scene::new(150, 0.3, 3.0, 20.0, 4.0), Random::new(1, 0));
+    let scene = Scene::new(150, 0.3, 3.0, 20.0, 4.0);
+    let mut random = Random::new(1, 0);
     let source = scene.real(RATE, 1);
     let flaw = |marks: &[Mark], method| {
         let recording = Annotated::complete(&source, RATE, marks);
@@ -196,8 +197,8 @@ fn hourly(model: &Model, sources: &[&Samples<'_>], rate: f64) -> Result<Calibrat
 #[test]
 fn seen_copied_and_silent_background_is_no_evidence() {
     let scene = Scene::new(40, 0.3, 30.0, 20.0, 3.0);
-    let (model, trained) =
-        (scene.train(RATE, Field::Real, &using(Method::Eigen)), scene.real(RATE, 1));
+    let model = scene.train(RATE, Field::Real, &using(Method::Eigen));
+    let trained = scene.real(RATE, 1);
     let hour = Samples::real(Random::new(5, 0).normals(360_000));
     let hours =
         |sources: &[&Samples<'_>]| match hourly(&model, sources, 100.0).unwrap().model.promise {
@@ -257,7 +258,8 @@ fn a_promise_follows_a_colour_that_drifts_within_minutes() {
     let noise = |seed| Samples::real(Random::new(seed, 0).normals(720_000));
     let trained =
         Scene::new(40, 0.3, 6.0, 8.0, 4.0).train(RATE, Field::Real, &using(Method::Eigen));
-    let (model, new) = (hourly(&trained, &[&noise(5)], 10.0).unwrap().model, noise(6));
+    let model = hourly(&trained, &[&noise(5)], 10.0).unwrap().model;
+    let new = noise(6);
     let tilt = |place: usize| 0.6 * ((place as f64 / 60_000.0 % 2.0) - 1.0).abs();
     let drifting = changed(&new, |place, value| value + tilt(place) * new.values[place.max(1) - 1]);
     let alarms = super::scene::scan(&model, &drifting, RATE).len();

@@ -23,7 +23,8 @@ fn scenes() -> (Scene, Scene) {
 #[test]
 fn three_marks_are_enough_and_only_they_are_counted() {
     let (both, rising) = scenes();
-    let (source, scattered) = (both.real(RATE, 1), [3, 17, 30].map(|place| rising.marks[place]));
+    let source = both.real(RATE, 1);
+    let scattered = [3, 17, 30].map(|place| rising.marks[place]);
     for (marks, start) in [(&rising.marks[..3], rising.marks[2].span.end), (&scattered, 0.0)] {
         let unexamined = &[Span { start, end: both.seconds }];
         let recording = Annotated { unexamined, ..Annotated::complete(&source, RATE, marks) };
@@ -40,7 +41,8 @@ fn three_marks_are_enough_and_only_they_are_counted() {
 #[test]
 fn a_few_unchecked_detections_are_neither_background_nor_false_alarms() {
     let scene = Scene::new(40, 0.4, 2.0, 30.0, 5.0);
-    let (source, (open, marks)) = (scene.real(RATE, 1), scene.marks.split_at(4));
+    let source = scene.real(RATE, 1);
+    let (open, marks) = scene.marks.split_at(4);
     let unchecked: Vec<Span> = open.iter().map(|mark| mark.span).collect();
     let false_alarms = |unchecked: &[Span]| {
         let recording = Annotated { unchecked, ..Annotated::complete(&source, RATE, marks) };
@@ -53,7 +55,8 @@ fn a_few_unchecked_detections_are_neither_background_nor_false_alarms() {
 #[test]
 fn unknown_time_promises_nothing() {
     let scene = Scene::new(40, 0.4, 30.0, 30.0, 5.0);
-    let (source, unexamined) = (scene.real(RATE, 1), &[Span { start: 0.0, end: scene.seconds }]);
+    let source = scene.real(RATE, 1);
+    let unexamined = &[Span { start: 0.0, end: scene.seconds }];
     let recording = Annotated { unexamined, ..Annotated::complete(&source, RATE, &scene.marks) };
     let options = Options { rule: Rule::PerHour(100.0), ..using(Method::Eigen) };
     let error = train_on_recordings(&[recording], &[], &options, &Unmonitored).unwrap_err();
@@ -65,7 +68,8 @@ fn an_event_is_found_within_its_clip_whatever_the_rate() {
     let background = Scene::new(0, 20.0, 0.0, 0.0, 0.0).real(RATE, 0);
     let with_event = |seed: u64| {
         let span = Span::around(0.5 + 0.1 * seed as f64, 0.4);
-        let (scene, rate) = (Scene::new(1, 0.4, 2.6, 30.0, 6.0), RATE * (1 + seed % 2) as f64);
+        let scene = Scene::new(1, 0.4, 2.6, 30.0, 6.0);
+        let rate = RATE * (1 + seed % 2) as f64;
         (scene.with_marks(|_, _| [span.into()]).real(rate, seed), rate, span)
     };
     let events: Vec<(Samples<'_>, f64, Span)> = (1..=16).map(with_event).collect();

@@ -65,8 +65,8 @@ fn waveform(shape: Shape, scale: f64) -> Windows<'static> {
 
 /// White noise, with the waveform in every other window.
 fn easy_examples(count: usize, shape: Shape, scale: f64, seed: u64) -> Examples<'static> {
-    let (signal, noise) =
-        (waveform(shape, 1.0), Random::new(seed, 0).normals(count * shape.width()));
+    let signal = waveform(shape, 1.0);
+    let noise = Random::new(seed, 0).normals(count * shape.width());
     let with_signal = |(place, noise): (usize, &f64)| {
         scale
             * (noise + (place / shape.width() % 2) as f64 * signal.values()[place % shape.width()])

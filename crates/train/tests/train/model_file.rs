@@ -80,10 +80,8 @@ fn models_of_format_version_2_open_whole() {
 #[test]
 fn a_saved_model_scores_exactly_as_before() {
     for (seed, method) in (0..).zip(methods()) {
-        let (shape, scale) = (
-            if seed % 2 == 0 { Shape::real(9) } else { Shape::complex(8) },
-            1e-3_f64.powi(seed as i32 - 4),
-        );
+        let shape = if seed % 2 == 0 { Shape::real(9) } else { Shape::complex(8) };
+        let scale = 1e-3_f64.powi(seed as i32 - 4);
         let examples = easy_examples(60, shape, scale, seed);
         for threshold in [1.0 / 3.0, f64::INFINITY, f64::NEG_INFINITY] {
             let before =
@@ -152,7 +150,8 @@ fn a_model_with_any_number_changed_is_refused_or_usable() {
             else {
                 return Ok(());
             };
-            let (shape, channels) = (model.front_end.shape(), model.front_end.channels);
+            let shape = model.front_end.shape();
+            let channels = model.front_end.channels;
             if let Ok(scorer) = model.scorer() {
                 let scores =
                     model.score(&Windows::new(irregular(shape.width()), scorer.shape()).unwrap());

@@ -65,7 +65,8 @@ fn declared_gaussian_noise_gets_the_rate_itself_from_every_method() {
 
 #[test]
 fn too_little_noise_is_refused_with_what_is_needed_and_what_is_supported() {
-    let (examples, rate) = (easy_examples(200, SHAPE, 1.0, 5), probability(0.01));
+    let examples = easy_examples(200, SHAPE, 1.0, 5);
+    let rate = probability(0.01);
     let message = train(
         &examples,
         None,

@@ -10,7 +10,8 @@ use crate::scene::*;
 fn a_one_second_call_at_48_khz_is_shifted_down_and_found_at_other_rates_too() {
     let scene = Scene::new(12, 1.0, 4.0, 9000.0, 0.25);
     let model = scene.train(48_000.0, Field::Real, &using(Method::Eigen));
-    let ([low, high], shape) = (model.frequencies(), model.front_end.shape());
+    let [low, high] = model.frequencies();
+    let shape = model.front_end.shape();
     assert!(shape.field == Field::Complex && shape.length < 2000, "{shape}");
     assert!((low..high).contains(&9000.0), "{low} to {high}");
     for rate in [48_000.0, 44_100.0] {
@@ -23,8 +24,8 @@ fn every_method_finds_its_events_at_any_gain_and_offset_and_when_they_are_louder
     let scene = Scene::new(40, 0.02, 0.3, 200.0, 8.0);
     let needs_phase = [Method::Semiparam, Method::SemiparamHard, Method::Matched];
     for method in methods().filter(|method| !needs_phase.contains(method)) {
-        let (model, test) =
-            (scene.train(1000.0, Field::Real, &using(method)), scene.real(1000.0, 2));
+        let model = scene.train(1000.0, Field::Real, &using(method));
+        let test = scene.real(1000.0, 2);
         let events = scan(&model, &test, 1000.0);
         let (missed, false_alarms) = scene.errors(&events);
         assert!(missed + false_alarms <= 4, "{method}: {missed} missed, {false_alarms} false");
@@ -42,7 +43,8 @@ fn every_method_finds_its_events_at_any_gain_and_offset_and_when_they_are_louder
 
 #[test]
 fn a_known_signal_is_found_at_any_gain_unless_its_noise_level_is_stated() {
-    let (scene, signal) = (Scene::new(40, 0.02, 0.3, 0.0, 0.0), waveform(Shape::real(20), 1.5));
+    let scene = Scene::new(40, 0.02, 0.3, 0.0, 0.0);
+    let signal = waveform(Shape::real(20), 1.5);
     let record = |seed| {
         let mut samples = scene.real(1000.0, seed);
         for mark in &scene.marks {
@@ -123,8 +125,9 @@ fn a_pattern_across_channels_tells_events_from_others_of_the_same_power() {
             let noise = Scene { amplitude: 0.0, ..scene.clone() }.real(1000.0, seed);
             changed(&scene.real(1000.0, seed), |sample, value| value - noise.values[sample])
         };
-        let (events, others, quiet) =
-            (tones(&events), tones(&others), Scene { marks: vec![], ..both.clone() });
+        let events = tones(&events);
+        let others = tones(&others);
+        let quiet = Scene { marks: vec![], ..both.clone() };
         let channel = |(index, sign): (u64, f64)| {
             changed(&quiet.real(1000.0, 10 * seed + index), |at, noise| {
                 noise + events.values[at] + sign * others.values[at]
@@ -173,8 +176,8 @@ fn a_network_is_the_same_on_any_threads_and_its_events_for_any_cutting() {
     let model = with_threshold(Model::from_json(model.to_json().as_bytes()).unwrap(), -7.0);
     let mut long = Scene::new(200, 0.04, 0.5, 130.0, 4.0).real(1000.0, 2);
     long.values.to_mut()[40_000..40_100].fill(f64::NAN);
-    let (whole, scanner) =
-        (scan(&model, &long, 1000.0), || model.scanner(Field::Real, 1000.0).unwrap());
+    let whole = scan(&model, &long, 1000.0);
+    let scanner = || model.scanner(Field::Real, 1000.0).unwrap();
     assert!(whole.len() >= 199);
 
     let (mut stream, mut streamed) = (Stream::new(scanner()), Vec::new());
@@ -203,7 +206,10 @@ fn an_hourly_promise_of_a_network_covers_all_its_kinds() {
 
 #[test]
 fn promised_false_alarms_an_hour_hold_over_training_draws() {
-    let (scene, rate, per_hour, hours) = (Scene::new(30, 0.16, 16.0, 23.0, 2.5), 100.0, 100.0, 6.0);
+    let scene = Scene::new(30, 0.16, 16.0, 23.0, 2.5);
+    let rate = 100.0;
+    let per_hour = 100.0;
+    let hours = 6.0;
     let noise = Scene { seconds: 3600.0 * hours, marks: vec![], ..scene.clone() }.record(
         rate,
         Field::Real,

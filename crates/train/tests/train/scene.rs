@@ -46,7 +46,8 @@ impl Scene {
     }
 
     pub(crate) fn record(&self, rate: f64, field: Field, seed: u64) -> Samples<'static> {
-        let (mut random, parts) = (Random::new(seed, 0), field.values_per_sample());
+        let mut random = Random::new(seed, 0);
+        let parts = field.values_per_sample();
         let mut values = random.normals((self.seconds * rate) as usize * parts);
         for &Mark { span, class, .. } in &self.marks {
             let ([from, to], phase) = (self.sweeps[class], TAU * random.uniform());

@@ -47,7 +47,8 @@ impl<'a> Splicer<'a> {
             let known = resamplers.iter().position(|&(own, _)| own == clip.rate);
             resampler_of.push(known.unwrap_or(resamplers.len()));
             if known.is_none() {
-                let (field, channels) = (clips[0].source.field(), clip.source.channel_count());
+                let field = clips[0].source.field();
+                let channels = clip.source.channel_count();
                 let front_end = FrontEnd::plain(field, channels, Some(rate), 1);
                 resamplers.push((clip.rate, front_end.prepare(clip.source.field(), clip.rate)?));
             }

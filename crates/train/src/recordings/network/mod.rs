@@ -113,7 +113,8 @@ fn teach(
     (stage, steps): (&str, usize),
     is_taught: impl Fn(&Piece, usize) -> bool + Sync,
 ) -> Result<(), Error> {
-    let (done, total) = (AtomicU64::new(0), (steps * networks.len()) as u64);
+    let done = AtomicU64::new(0);
+    let total = (steps * networks.len()) as u64;
     let monitor =
         |_: &str, _, _| corpus.monitor.report(stage, done.fetch_add(1, Ordering::Relaxed), total);
     networks.par_iter_mut().enumerate().try_for_each(|(fold, (weights, random))| {

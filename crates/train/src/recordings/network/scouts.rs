@@ -235,8 +235,8 @@ impl Findings {
     /// The clips with what was found in one half. The other stays unknown.
     fn lessons(&self, clips: &[Clip], side: usize) -> Vec<Clip> {
         let lesson = |(place, clip): (usize, &Clip)| {
-            let ((mut marks, doubtful), hidden) =
-                (self.sort(clip, place), half(clip, place, 1 - side));
+            let (mut marks, doubtful) = self.sort(clip, place);
+            let hidden = half(clip, place, 1 - side);
             marks.retain(|mark| !hidden.contains(mark.span.midpoint()));
             marks.extend(&clip.marks);
             marks.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));

@@ -22,8 +22,9 @@ impl Stretch {
         corpus.monitor.report("reading", 0, 1)?;
         let recording = corpus.recordings[piece.recording];
         let prepared = front_end.prepare(recording.source.field(), recording.rate)?;
-        let (source, rate, window) =
-            (prepared.process(recording.source)?, prepared.rate(), front_end.window as i64);
+        let source = prepared.process(recording.source)?;
+        let rate = prepared.rate();
+        let window = front_end.window as i64;
         let sample = |time: f64| {
             ((time * rate).round() as i64).min(source.sample_count() as i64 - 1) - window / 2
         };

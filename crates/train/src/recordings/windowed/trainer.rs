@@ -87,10 +87,8 @@ impl<'a> Trainer<'a> {
 
     fn sliding(&self, candidate: &dyn Candidate) -> Sliding {
         let Geometry { closest, ref durations, .. } = *self.corpus.geometry;
-        let (hop, shortest) = (
-            candidate.usual_hop(self.front_end.window),
-            durations.iter().copied().fold(f64::INFINITY, f64::min),
-        );
+        let hop = candidate.usual_hop(self.front_end.window);
+        let shortest = durations.iter().copied().fold(f64::INFINITY, f64::min);
         let spacing = SPACING * closest.clamp(shortest / 4.0, shortest) * self.stretches[0].rate;
         Sliding {
             hop,
@@ -151,10 +149,12 @@ impl<'a> Trainer<'a> {
 
     /// The power of the louder events in their loudest channel, if the candidate needs a limit.
     fn ceiling(&self, candidate: &dyn Candidate, examples: &[Vec<Example>]) -> Option<f64> {
-        let (length, channels) = (self.front_end.window, self.front_end.channels);
+        let length = self.front_end.window;
+        let channels = self.front_end.channels;
         let power = |&(Place { recording: piece, time }, _): &Example| {
             let samples = &self.stretches[piece].samples;
-            let (mut powers, parts) = (vec![0.0; channels], samples.field.values_per_sample());
+            let mut powers = vec![0.0; channels];
+            let parts = samples.field.values_per_sample();
             for (place, value) in self.stretches[piece].window(time, length)?.iter().enumerate() {
                 powers[place / parts % channels] += value * value / length as f64;
             }
@@ -175,7 +175,9 @@ impl<'a> Trainer<'a> {
         examples: &[Example],
         left_out: Option<usize>,
     ) -> Result<(Fitted, Examples<'static>), Error> {
-        let (mut values, mut labels, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut labels = Vec::new();
+        let mut groups = Vec::new();
         for &(Place { recording: piece, time }, label) in examples {
             let window = self.stretches[piece].window(time, self.front_end.window);
             let is_taught = Some(self.corpus.pieces[piece].fold) != left_out;

@@ -29,7 +29,7 @@ const WITHOUT_EVENTS: f64 = 0.08;
 const STRETCH: f64 = 0.18;
 /// The frames for each intruder, on average. Three times as many intruders cost .03 of mean F1.
 const FRAMES_PER_INTRUDER: f64 = 213.0;
-/// A crop is this many times the range over which its middle is drawn, so that its subject stays in.
+/// A crop is this many times the range that its middle is drawn from, so its subject stays in.
 const CROP_PER_JITTER: f64 = 1.5;
 
 pub(super) struct Sampler<'a> {

@@ -15,7 +15,7 @@ const SPREAD: f64 = 0.2;
 const LEAST_SPREAD: f64 = 0.8;
 /// A frame learns an event's centre and length when it is at least this near.
 const NEAR_ENOUGH: f32 = 0.3;
-/// This share of the frames counts as near a centre anyway, which bounds the weight of a rare event.
+/// This share of the frames counts as near a centre anyway, which bounds a rare event's weight.
 const LEAST_EVENT_SHARE: f32 = 0.02;
 /// The weight of the insides' loss, against that of the centres.
 const WEIGHT_OF_INSIDES: f32 = 0.5;

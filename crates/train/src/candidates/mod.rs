@@ -49,7 +49,7 @@ pub(crate) struct Fitted {
 }
 
 impl Fitted {
-    /// The samples between the windows of a scan, given the candidate and the task that it came from.
+    /// The samples between the windows of a scan, given the candidate and task that it came from.
     pub(crate) fn hop(&self, candidate: &(impl Candidate + ?Sized), task: &Task<'_>) -> usize {
         let length = task.examples.shape().length / task.series;
         self.learned_hop.unwrap_or_else(|| candidate.usual_hop(length))

@@ -15,7 +15,7 @@ const KEPT_PEAKS: f64 = 100_000.0;
 const KEPT_OF_EACH: usize = 100;
 /// At least this many times the peaks that the rate allows are kept.
 const KEPT_MULTIPLE: f64 = 60.0;
-/// Near misses reach down to this many times the peaks that the rate allows, and no fewer than this.
+/// Near misses number this many times the peaks that the rate allows, and no fewer than this.
 const NEAR_MULTIPLE: f64 = 10.0;
 const LEAST_NEAR_MISSES: f64 = 100.0;
 /// A recording needs to expect this many near misses to have a rate of its own.

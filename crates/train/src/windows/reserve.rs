@@ -51,7 +51,8 @@ fn reserve_noise(
 ) -> Result<Vec<bool>, Error> {
     let noise = examples.indices(false);
     let groups = groups.unwrap_or(originals);
-    let (mut sizes, mut counted) = (BTreeMap::<usize, f64>::new(), HashSet::new());
+    let mut sizes = BTreeMap::<usize, f64>::new();
+    let mut counted = HashSet::new();
     for &window in noise.iter().filter(|&&window| counted.insert(originals[window])) {
         *sizes.entry(groups[window]).or_default() += 1.0;
     }

@@ -31,9 +31,9 @@ pub(super) fn check(
     let marks: usize = corpus.recordings.iter().map(|own| own.spans(classes.clone()).count()).sum();
     let marked = || corpus.recordings.iter().zip(&ends).filter(|(_, end)| end.is_some());
     let seconds: f64 = marked().map(|(recording, _)| recording.seconds()).sum();
-    let go_on_late = ends.iter().flatten().sum::<f64>() > EARLY_SHARE * seconds;
+    let end_late = ends.iter().flatten().sum::<f64>() > EARLY_SHARE * seconds;
     let are_few = marks < LEAST_RUN * marked().count();
-    if corpus.is_completed || go_on_late || are_few {
+    if corpus.is_completed || end_late || are_few {
         return Ok(());
     }
 

@@ -1,5 +1,5 @@
 use rayon::prelude::*;
-use sigdet_core::{Field, Monitor, Windows};
+use sigdet_core::{Field, Kinds, Monitor, Windows};
 use sigdet_numeric::{Matrix, evenly, median};
 use sigdet_stats::Folds;
 
@@ -98,13 +98,12 @@ pub fn fit(lesson: Lesson<'_>, settings: Settings, monitor: &dyn Monitor) -> Res
         (Parts { experts: experts.collect(), ..parts }, blended)
     } else {
         let reduction = Reduction::new(parts, weights, &weighing, settings.most_centres);
-        match is_whole {
+        if is_whole {
             // With its weightiest centres, a regression scores much as it does with them all.
-            true => (
-                reduction.solve(&[&trainer.equations(&reduction.parts, &weighing)?], &[])?,
-                blended,
-            ),
-            false => trainer.fit_by_folds(&reduction)?,
+            let equations = trainer.equations(&reduction.parts, &weighing)?;
+            (reduction.solve(&[&equations], &[])?, blended)
+        } else {
+            trainer.fit_by_folds(&reduction)?
         }
     };
     Ok(Fit { detectors: Pooled::of_each_kind(parts)?, held_out, hop })
@@ -139,7 +138,8 @@ impl Trainer<'_> {
 
     /// Gives the experts their coefficients, and scores each fold with those of the other folds.
     fn fit_by_folds(&self, reduction: &Reduction) -> Result<(Parts, Vec<f64>), Error> {
-        let (splits, kinds) = (self.lesson.folds.splits(), self.targets.column_count());
+        let splits = self.lesson.folds.splits();
+        let kinds = self.targets.column_count();
         let fitted = thinned(self.lesson.kinds, MOST_FITTED);
         let of_fold = |tested: &[usize]| {
             let own = tested.iter().copied().filter(|own| fitted.binary_search(own).is_ok());
@@ -166,7 +166,8 @@ impl Trainer<'_> {
 
     /// The equations of each expert on some examples.
     fn equations(&self, parts: &Parts, examples: &[usize]) -> Result<Vec<Equations>, Error> {
-        let (extractor, kinds) = (parts.extractor(), self.targets.column_count());
+        let extractor = parts.extractor();
+        let kinds = self.targets.column_count();
         let grams: Vec<_> = parts.experts.iter().map(Expert::gram).collect::<Result<_, _>>()?;
         let empty = |expert: &Expert| Equations::empty(expert.centre_count(), kinds);
         let mut sums: Vec<Equations> = parts.experts.iter().map(empty).collect();
@@ -204,7 +205,7 @@ fn blend(regressions: &[Regression], weights: &[f64]) -> Vec<f64> {
 /// A column for each kind. Against noise, its regression estimates how much likelier that kind is
 /// than noise, so the highest score names the likeliest kind, and zero parts it from noise.
 fn targets(kinds: &[Option<usize>]) -> Matrix {
-    let count = kinds.iter().flatten().max().map_or(0, |last| last + 1);
+    let count = Kinds::count_in(kinds);
     let other_kind = if kinds.contains(&None) { 0.0 } else { -1.0 };
     Matrix::from_fn(kinds.len(), count, |example, kind| match kinds[example] {
         Some(own) if own == kind => 1.0,

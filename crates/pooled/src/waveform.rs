@@ -8,6 +8,8 @@ use crate::layout::{Layout, STATISTICS};
 
 /// A size, against the window's deviation, below which logarithms flatten out.
 const FLOOR: f64 = 1e-3;
+/// A soft sign reaches one at the reciprocal of this, in deviations of its series.
+const SIGN_SLOPE: f64 = 10.0;
 
 #[inline(always)]
 pub(crate) fn add<S: Simd>(layout: Layout, waveform: &[Lanes<S>], windows: &mut [Window<S>]) {
@@ -74,7 +76,9 @@ fn statistics<S: Simd>(
     centre: Lanes<S>,
     deviation: Lanes<S>,
 ) -> [Lanes<S>; STATISTICS] {
-    let (zero, one, floor) = (centre.constant(0.0), centre.constant(1.0), centre.constant(FLOOR));
+    let zero = centre.constant(0.0);
+    let one = centre.constant(1.0);
+    let floor = centre.constant(FLOOR);
     let size = mean_square(series, centre).sqrt() + deviation * floor * floor;
     let gain = one / size;
     let [mut cubes, mut signs, mut above, mut below, mut highest, mut lowest] = [zero; 6];
@@ -82,12 +86,13 @@ fn statistics<S: Simd>(
         let x = (value - centre) * gain;
         cubes = (x * x).mul_add(x, cubes);
         // A soft sign, so that rounding near zero cannot flip it.
-        signs += (x * zero.constant(10.0)).min(one).max(zero - one);
+        signs += (x * zero.constant(SIGN_SLOPE)).min(one).max(zero - one);
         above += x.max(zero);
         below += (zero - x).max(zero);
         (highest, lowest) = (highest.max(x), lowest.min(x));
     }
-    let (each, relative) = (zero.constant(1.0 / series.len() as f64), size / deviation);
+    let each = zero.constant(1.0 / series.len() as f64);
+    let relative = size / deviation;
     [
         asinh(cubes * each),
         signs * each,

@@ -10,10 +10,16 @@ use crate::Error;
 /// The share of a rate's band in which the resampler is flat.
 pub(crate) const FLAT: f64 = 0.85;
 const MAX_DECIMATION: usize = 2048;
+/// The bounds on the samples in the spectra that a band is measured from.
+const SHORTEST_FRAME: usize = 16;
 const LONGEST_FRAME: usize = 4096;
 /// The sum of squared `t` statistics that a band needs before it is believed.
 const EVIDENCE: f64 = 30.0;
-
+/// What a bin must add to that: twice what chance gives, and a share of what the strongest does.
+const PRICE: f64 = 2.0;
+const PRICE_OF_STRONGEST: f64 = 0.002;
+/// The share of a measured band that is added on each side.
+const MARGIN: f64 = 0.15;
 /// The share of the largest difference in log power that a band's edges have.
 const LEAST_DIFFERENCE: f64 = 0.25;
 
@@ -23,9 +29,10 @@ const LEAST_DIFFERENCE: f64 = 0.25;
 /// The centre is a whole multiple of the rate, so decimation itself shifts the band to zero.
 /// Unlike mixing, that treats every moment alike, and a waveform keeps its phase.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub struct Band {
+    /// Samples a second.
     pub rate: f64,
+    /// In hertz.
     pub centre: f64,
 }
 
@@ -38,7 +45,8 @@ impl Band {
         rate: f64,
         least_rate: f64,
     ) -> Result<Self, Error> {
-        let (lowest, highest) = (if field == Field::Real { 0.0 } else { -rate / 2.0 }, rate / 2.0);
+        let lowest = if field == Field::Real { 0.0 } else { -rate / 2.0 };
+        let highest = rate / 2.0;
         if !(low < high && low >= lowest && high <= highest) {
             return Err(Error::Band { low, high, lowest, highest });
         }
@@ -63,7 +71,8 @@ impl Band {
         rate: f64,
         least_rate: f64,
     ) -> Result<Self, Error> {
-        let (middle, width) = (low.midpoint(high), ((high - low) / FLAT).max(least_rate));
+        let middle = low.midpoint(high);
+        let width = ((high - low) / FLAT).max(least_rate);
         let about_zero = Self { rate: (2.0 * high.max(-low) / FLAT).max(least_rate), centre: 0.0 };
         let shifted = Self { rate: middle.abs() / (middle.abs() / width).floor(), centre: middle };
         let others = [about_zero, shifted]
@@ -100,7 +109,7 @@ pub fn informative_band(
 ) -> Option<[f64; 2]> {
     let samples = events.first()?.len() / field.values_per_sample();
     let frame = (1 << (samples / 4).max(1).ilog2()).min(LONGEST_FRAME);
-    if frame < 16 || events.len().min(background.len()) < 2 {
+    if frame < SHORTEST_FRAME || events.len().min(background.len()) < 2 {
         return None;
     }
     let [events, background] =
@@ -108,8 +117,8 @@ pub fn informative_band(
     let squared_t = |(a, b): (&(f64, f64), &(f64, f64))| (a.0 - b.0).powi(2) / (a.1 + b.1 + 1e-12);
     let evidence: Vec<f64> = events.iter().zip(&background).map(squared_t).collect();
 
-    // The run of bins with the most evidence, once each has paid twice what chance gives.
-    let price = 2.0 + 0.002 * evidence.iter().copied().fold(0.0, f64::max);
+    // The run of bins with the most evidence, less a price for each bin.
+    let price = PRICE + PRICE_OF_STRONGEST * evidence.iter().copied().fold(0.0, f64::max);
     let (mut best, mut total, mut start) = ((EVIDENCE, None), 0.0, 0);
     for (bin, evidence) in evidence.iter().enumerate() {
         total += evidence - price;
@@ -127,8 +136,8 @@ pub fn informative_band(
     let low = telling.next()?;
     let [low, high] =
         [low, telling.next_back().unwrap_or(low)].map(|bin| bin as f64 / frame as f64);
-    let (margin, lowest) =
-        (0.15 * (high - low) + 2.0 / frame as f64, if field == Field::Real { 0.0 } else { -0.5 });
+    let margin = MARGIN * (high - low) + 2.0 / frame as f64;
+    let lowest = if field == Field::Real { 0.0 } else { -0.5 };
     Some([(lowest + low - margin).max(lowest), (lowest + high + margin).min(0.5)])
 }
 
@@ -160,7 +169,8 @@ pub fn leaks(background: &[&[f64]], field: Field, frame: usize) -> bool {
 
 /// For each bin from the lowest frequency up, the mean log power and the variance of that mean.
 fn mean_log_spectrum(stretches: &[&[f64]], field: Field, frame: usize) -> Vec<(f64, f64)> {
-    let (fft, parts) = (sigdet_fft::forward(frame), field.values_per_sample());
+    let fft = sigdet_fft::forward(frame);
+    let parts = field.values_per_sample();
     let window: Vec<f64> =
         (0..frame).map(|n| (PI * (n as f64 + 0.5) / frame as f64).sin().powi(2)).collect();
     let mut sums = vec![(0.0, 0.0); frame];

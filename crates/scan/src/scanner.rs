@@ -88,7 +88,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The number of steps, at which an event may be centred, in `input_count` samples.
-    pub fn step_count(&self, input_count: u64) -> u64 {
+    pub(crate) fn step_count(&self, input_count: u64) -> u64 {
         self.finder.step_count(self.front_end.sample_count(input_count))
     }
 
@@ -119,8 +119,10 @@ impl<'a> Scanner<'a> {
 
     /// Scores every step, on all threads.
     pub fn trace(&self, source: &dyn Source, monitor: &dyn Monitor) -> Result<Trace, Error> {
-        let (samples, (first, hop)) = (self.front_end.process(source)?, self.finder.grid());
-        let (steps, mut scores) = (0..self.step_count(source.sample_count()), Vec::new());
+        let samples = self.front_end.process(source)?;
+        let (first, hop) = self.finder.grid();
+        let steps = 0..self.step_count(source.sample_count());
+        let mut scores = Vec::new();
         let score = |block| self.finder.scores(&samples, &self.front_end, block);
         self.by_blocks(steps.clone(), monitor, score, |kinds| {
             scores.resize(kinds.len(), Vec::new());

@@ -12,7 +12,8 @@ use crate::{Coverage, Error, FrontEnd, Prepared};
 
 /// A block has this many windows, to outweigh its context, if its values stay within these bounds.
 const BLOCK_WINDOWS: usize = 480;
-const BLOCK_VALUES: [usize; 2] = [1 << 15, 1 << 20];
+const FEWEST_BLOCK_VALUES: usize = 1 << 15;
+const MOST_BLOCK_VALUES: usize = 1 << 20;
 
 /// How a window is moved along a recording.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,12 +27,15 @@ pub struct Sliding {
 }
 
 impl Sliding {
+    /// The most windows that the spacing may span.
+    pub const WIDEST_SPACING: usize = 16;
+
     /// Checks that the settings are in range for this front end.
     pub fn check(&self, front_end: &FrontEnd) -> Result<(), Error> {
         front_end.check()?;
         let fits = front_end.shape().length <= FrontEnd::MAX_WINDOW
             && (1..=front_end.window).contains(&self.hop)
-            && self.spacing <= 16 * front_end.window;
+            && self.spacing <= Self::WIDEST_SPACING * front_end.window;
         fits.then_some(()).ok_or(Error::BadSettings)
     }
 }
@@ -74,7 +78,8 @@ struct Block {
 /// Reads samples of every channel, interleaved as in [`FrontEnd::shape`] and mirrored beyond the
 /// recording's ends.
 pub fn read_windows(source: &dyn Source, wanted: Range<i64>) -> Result<Vec<f64>, ReadError> {
-    let (channels, parts) = (source.channel_count(), source.field().values_per_sample());
+    let channels = source.channel_count();
+    let parts = source.field().values_per_sample();
     let mut own = Vec::new();
     if channels == 1 {
         return source.read_mirrored(0, wanted, &mut own).map(|()| own);
@@ -131,7 +136,8 @@ impl<'a> Windows<'a> {
 
     /// The windows that decide which of a range are peaks, in whole grains.
     fn neighbourhood(&self, windows: &Range<u64>) -> Range<u64> {
-        let (grain, spacing) = (self.grain as u64, self.spacing_in_windows() as u64);
+        let grain = self.grain as u64;
+        let spacing = self.spacing_in_windows() as u64;
         windows.start.saturating_sub(spacing) / grain * grain
             ..(windows.end + spacing).next_multiple_of(grain)
     }
@@ -156,8 +162,8 @@ impl<'a> Windows<'a> {
     ) -> Result<Block, Error> {
         let around = self.neighbourhood(&own);
         let around = around.start..around.end.min(self.step_count(samples.sample_count()));
-        let (count, width) =
-            ((around.end - around.start) as usize, front_end.settings().shape().width());
+        let count = (around.end - around.start) as usize;
+        let width = front_end.settings().shape().width();
         let mut values = read_windows(samples, self.samples_of(&around))?;
         let gaps = take_gaps(&mut values, width / self.length);
         let touched: Vec<Range<usize>> = gaps.into_iter().map(|gap| self.touching(gap)).collect();
@@ -194,7 +200,8 @@ impl Finder for Windows<'_> {
     }
 
     fn block(&self, front_end: &FrontEnd) -> usize {
-        let values = (BLOCK_WINDOWS * self.scorer_hop).clamp(BLOCK_VALUES[0], BLOCK_VALUES[1]);
+        let values =
+            (BLOCK_WINDOWS * self.scorer_hop).clamp(FEWEST_BLOCK_VALUES, MOST_BLOCK_VALUES);
         let levels =
             front_end.equalising.map_or(0, |last| 2 * last.reach(front_end).iter().sum::<usize>());
         let context = levels.max(front_end.cfar_span.unwrap_or(0)) / self.sliding.hop;

@@ -20,7 +20,7 @@ pub enum Signal {
     Fading(Vec<Vec<f64>>),
     /// A fixed waveform, plus exponential draws with these means on its first samples. Its
     /// likelihood ratio holds in white noise.
-    #[allow(missing_docs)]
+    #[allow(missing_docs, reason = "the text of the variant explains its fields")]
     Exponential { fixed: Vec<f64>, means: Vec<f64> },
 }
 
@@ -122,7 +122,8 @@ impl Problem {
                 })
             }
             Signal::Exponential { fixed, means } => {
-                let (known, white) = (one_of(std::slice::from_ref(fixed)), self.whiten(fixed));
+                let known = one_of(std::slice::from_ref(fixed));
+                let white = self.whiten(fixed);
                 Box::new(move |x| {
                     let smeared = |((x, fixed), mean): ((&f64, &f64), &f64)| {
                         let (rate, x) = (self.deviation / mean, x - fixed);

@@ -3,11 +3,16 @@
 //! It is a logistic curve, averaged over a grid of places and slopes by their posterior weight. The
 //! prior keeps it sensible with no checks, or with checks of one answer.
 
-/// In the unit of scores. Each is the prior's mean and deviation.
-const PLACE: [f64; 2] = [0.0, 1.2];
-const LOG_SLOPE: [f64; 2] = [0.4, 0.5];
-/// The grid reaches this many steps, of a fifth of a deviation, to each side.
+use crate::logistic::logistic;
+
+/// The prior's deviation of where a curve is a half, in units of score. Its mean is `even`.
+const PLACE_DEVIATION: f64 = 1.2;
+/// The prior of the logarithm of a curve's slope, in log odds for each unit of score.
+const LOG_SLOPE_MEAN: f64 = 0.4;
+const LOG_SLOPE_DEVIATION: f64 = 0.5;
+/// The grid reaches this many steps to each side.
 const STEPS: i32 = 15;
+const STEPS_PER_DEVIATION: f64 = 5.0;
 /// The share of answers that are slips, which keeps one of them from moving the curve far.
 const SLIPS: f64 = 0.01;
 /// Curves of less weight than this, beside the best, are dropped.
@@ -21,10 +26,10 @@ pub(crate) struct Reliability {
 impl Reliability {
     /// Before any checks, the odds are even at `even`, and a usual event is two units above that.
     pub(crate) fn fit(even: f64, unit: f64, checked: &[(f64, bool)]) -> Self {
-        let deviations = || (-STEPS..=STEPS).map(|step| f64::from(step) / 5.0);
+        let deviations = || (-STEPS..=STEPS).map(|step| f64::from(step) / STEPS_PER_DEVIATION);
         let curve = |(along, steeper): (f64, f64)| {
-            let place = even + unit * (PLACE[0] + along * PLACE[1]);
-            let slope = (LOG_SLOPE[0] + steeper * LOG_SLOPE[1]).exp() / unit;
+            let place = even + unit * (along * PLACE_DEVIATION);
+            let slope = (LOG_SLOPE_MEAN + steeper * LOG_SLOPE_DEVIATION).exp() / unit;
             let log_likelihood = |&(score, is_right): &(f64, bool)| {
                 let odds = slope * (score - place);
                 (SLIPS + logistic(if is_right { odds } else { -odds })).ln()
@@ -54,10 +59,6 @@ impl Reliability {
             self.curves.iter().map(|&[weight, place, slope]| weight * value(place, slope));
         weighted.sum::<f64>() / self.curves.iter().map(|[weight, ..]| weight).sum::<f64>()
     }
-}
-
-fn logistic(odds: f64) -> f64 {
-    1.0 / (1.0 + (-odds).exp())
 }
 
 #[cfg(test)]

@@ -16,6 +16,9 @@ use crate::{Error, Options, WignerSearch, WignerSelection};
 
 /// Richard and Lengellé validate on 150 of their 420 windows a class.
 const VALIDATION_SHARE: f64 = 150.0 / 420.0;
+/// An SVM compares raw samples, so a scan must meet an event more exactly than for its energy.
+const SVM_HOPS_PER_WINDOW: usize = 64;
+const ENERGY_HOPS_PER_WINDOW: usize = 16;
 
 impl Task<'_> {
     fn fit_filters(&self, settings: eigen::Settings) -> Result<Fitted, Error> {
@@ -71,7 +74,13 @@ impl Task<'_> {
 
 impl Fitted {
     fn new(detector: Detector, held_out: impl Into<Option<HeldOut>>) -> Self {
-        Self { detector, held_out: held_out.into(), hop: None, wigner: None, notes: Vec::new() }
+        Self {
+            detector,
+            held_out: held_out.into(),
+            learned_hop: None,
+            wigner: None,
+            notes: Vec::new(),
+        }
     }
 
     fn noting_convergence(mut self, converged: bool) -> Self {
@@ -92,7 +101,8 @@ impl Candidate for Power {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let (energy, labels) = (Energy(task.examples.shape()), task.examples.labels());
+        let energy = Energy(task.examples.shape());
+        let labels = task.examples.labels();
         // It learns nothing, so every score is held out.
         let held_out = HeldOut::new(
             (0..labels.len()).collect(),
@@ -102,8 +112,8 @@ impl Candidate for Power {
         Ok(Fitted::new(Detector::Energy(energy), held_out))
     }
 
-    fn hop(&self, length: usize) -> usize {
-        length.div_ceil(16)
+    fn usual_hop(&self, length: usize) -> usize {
+        length.div_ceil(ENERGY_HOPS_PER_WINDOW)
     }
 }
 
@@ -157,7 +167,7 @@ impl Candidate for Pooled {
         let FittedKinds { mut detectors, held_out, hop } =
             self.fit_kinds(task, &Kinds::of_flags(labels).of_window)?;
         let held_out = HeldOut::new((0..labels.len()).collect(), held_out, labels.to_vec())?;
-        Ok(Fitted { hop: Some(hop), ..Fitted::new(detectors.remove(0), held_out) })
+        Ok(Fitted { learned_hop: Some(hop), ..Fitted::new(detectors.remove(0), held_out) })
     }
 
     fn fit_kinds(&self, task: &Task<'_>, kinds: &[Option<usize>]) -> Result<FittedKinds, Error> {
@@ -171,7 +181,7 @@ impl Candidate for Pooled {
         true
     }
 
-    fn hop(&self, length: usize) -> usize {
+    fn usual_hop(&self, length: usize) -> usize {
         sigdet_pooled::hop_for(length)
     }
 }
@@ -202,8 +212,8 @@ impl Candidate for Svm {
         true
     }
 
-    fn hop(&self, length: usize) -> usize {
-        length.div_ceil(64)
+    fn usual_hop(&self, length: usize) -> usize {
+        length.div_ceil(SVM_HOPS_PER_WINDOW)
     }
 }
 
@@ -215,8 +225,9 @@ impl Candidate for SoftFusion {
     }
 
     fn fit(&self, task: &Task<'_>) -> Result<Fitted, Error> {
-        let (subspace, windows, labels) =
-            (task.subspace(self.method())?, task.examples.windows(), task.examples.labels());
+        let subspace = task.subspace(self.method())?;
+        let windows = task.examples.windows();
+        let labels = task.examples.labels();
         let fit = |examples: &[usize]| -> Result<SoftTest, Error> {
             task.monitor.report("learning the unmodelled part", 0, 1)?;
             let signal: Vec<usize> =

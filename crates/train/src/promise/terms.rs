@@ -41,13 +41,16 @@ impl Terms {
         let independent = exposure / bout_size;
         let bouts = match self.unit {
             Unit::Window => {
-                let (count, rate) = (independent as usize, Probability::new(self.rate).ok()?);
+                let count = independent as usize;
+                let rate = Probability::new(self.rate).ok()?;
                 count - order_statistic_rank(count, rate, self.confidence)?
             }
             Unit::Hour => {
                 let within =
                     |share: f64| alarms_allowed(share * self.rate * independent, self.confidence);
-                within(1.0).and(within(AIM).or(Some(0)))? as usize
+                // Whether the rate can be proved does not depend on the aim.
+                within(1.0)?;
+                within(AIM).unwrap_or(0) as usize
             }
         };
         Some((bouts as f64 * bout_size) as usize)

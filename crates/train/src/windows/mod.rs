@@ -19,6 +19,7 @@ use sigdet_stats::{Confusion, Folds};
 
 use crate::candidates::{FOLDS, Task, fit_pooled};
 use crate::gaussian::{check_declared, gaussian_threshold};
+use crate::groups::validation_units;
 use crate::{Error, KindCounts, Options, Rule, Scored, Training};
 pub use calibration::calibrate;
 use contest::{Winner, compete};
@@ -72,7 +73,8 @@ fn learn_to_detect(
     let originals = copies::originals(all.windows());
     let Division { taught, reserved } = Division::new(&all, table.groups, &originals, options)?;
     let examples = if taught.len() < originals.len() { &all.select(&taught)? } else { &all };
-    let (originals, kinds) = (picked(&originals, &taught), picked(&table.kinds.of_window, &taught));
+    let originals = picked(&originals, &taught);
+    let kinds = picked(&table.kinds.of_window, &taught);
     let units = match table.groups {
         Some(groups) if reserved.is_empty() => groups.to_vec(),
         groups => {
@@ -120,7 +122,8 @@ fn learn_to_tell_apart(
     options: &Options,
     monitor: &dyn Monitor,
 ) -> Result<Training, Error> {
-    let (windows, kinds) = (table.windows.as_series(table.channels), &table.kinds.of_window);
+    let windows = table.windows.as_series(table.channels);
+    let kinds = &table.kinds.of_window;
     // Folds balance two classes, so the kinds are parted where half of the windows lie.
     let mut order: Vec<usize> = (0..kinds.len()).collect();
     order.sort_by_key(|&window| kinds[window]);
@@ -187,14 +190,15 @@ fn model_of(
 /// Sets any threshold that needs no noise to be set aside. One serves every kind.
 fn set_threshold(model: &mut Model, winner: &Winner, task: &Task<'_>) -> Result<(), Error> {
     let &Task { options, monitor, .. } = task;
-    let (threshold, promise) =
-        match (options.rule, options.sigma.zip(options.value_deviation(model.front_end.shape()))) {
-            (Rule::PerWindow(rate), Some((sigma, deviation))) => (
-                gaussian_threshold(&winner.detectors[0], deviation, rate, options.seed, monitor)?,
-                Promise::Gaussian { rate, sigma },
-            ),
-            _ => winner.least_error(),
-        };
+    let declared_noise = options.sigma.zip(options.value_deviation(model.front_end.shape()));
+    let (threshold, promise) = match (options.rule, declared_noise) {
+        (Rule::PerWindow(rate), Some((sigma, deviation))) => {
+            let detector = &winner.detectors[0];
+            let threshold = gaussian_threshold(detector, deviation, rate, options.seed, monitor)?;
+            (threshold, Promise::Gaussian { rate, sigma })
+        }
+        _ => winner.least_error(),
+    };
     model.classes.iter_mut().for_each(|class| class.threshold = threshold);
     model.classes[0].signal_scores =
         winner.held_out.as_ref().and_then(|own| Scored::from(own).signal_scores());
@@ -221,16 +225,4 @@ fn record(model: Model, winner: Winner, kinds: &[Option<usize>]) -> Training {
         notes: winner.notes,
         model,
     }
-}
-
-/// The first way of grouping the examples that has each class in two groups, as validation needs.
-/// The last resort is a group for each.
-fn validation_units(labels: &[bool], mut ways: impl Iterator<Item = Vec<usize>>) -> Vec<usize> {
-    let can_split = |units: &Vec<usize>| {
-        [false, true].into_iter().all(|class| {
-            let mut own = units.iter().zip(labels).filter(|(_, label)| **label == class);
-            own.next().is_some_and(|(first, _)| own.any(|(unit, _)| unit != first))
-        })
-    };
-    ways.find(can_split).unwrap_or_else(|| (0..labels.len()).collect())
 }

@@ -9,7 +9,7 @@ use super::table::LEAST_WINDOWS;
 use crate::promise::whole_groups;
 use crate::{Error, Options, Rule, Shortfall, Terms};
 
-/// Low numbers belong to the candidates.
+/// The candidates use the random streams with low numbers.
 const RESERVE_STREAM: u64 = u64::MAX;
 
 /// The numbers of the windows that are trained on, and of those that set a promised threshold.
@@ -49,8 +49,10 @@ fn reserve_noise(
     terms: Terms,
     seed: u64,
 ) -> Result<Vec<bool>, Error> {
-    let (noise, groups) = (examples.indices(false), groups.unwrap_or(originals));
-    let (mut sizes, mut counted) = (BTreeMap::<usize, f64>::new(), HashSet::new());
+    let noise = examples.indices(false);
+    let groups = groups.unwrap_or(originals);
+    let mut sizes = BTreeMap::<usize, f64>::new();
+    let mut counted = HashSet::new();
     for &window in noise.iter().filter(|&&window| counted.insert(originals[window])) {
         *sizes.entry(groups[window]).or_default() += 1.0;
     }

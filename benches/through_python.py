@@ -2,33 +2,21 @@
 
 import json
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from peers.timing import best_time, timed
 
 import sigdet
 from sigdet import stats, tfr
 
 
-def best_time(work: Callable[[], object]) -> float:
-    """Fastest of at least three runs that last half a second together, as the peers do."""
-    times: list[float] = []
-    while len(times) < 3 or sum(times) < 0.5:
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-        del result
-    return min(times)
-
-
 def distribution(kind: str, path: str) -> dict[str, float]:
     signals = np.load(path)
-    plan = tfr.Plan(signals.shape[1], kind)
-    out = plan(signals)
+    plan = tfr.Plan(signals.shape[1], kind, full_band=False)
+    fresh, out = timed(lambda: plan(signals))
     return {
-        "fresh": best_time(lambda: plan(signals)),
+        "fresh": fresh,
         "reused": best_time(lambda: plan(signals, out=out)),
     }
 
@@ -63,12 +51,45 @@ def scan(model: str, recording: str) -> dict[str, float]:
     }
 
 
-def train(path: str) -> dict[str, float]:
-    table = np.loadtxt(path, delimiter=",", skiprows=1)
-    x, y = np.ascontiguousarray(table[:, 1:]), table[:, 0]
-    return {"seconds": best_time(lambda: sigdet.Detector(threads=1).fit(x, y))}
+def train(directory: str) -> dict[str, float]:
+    train, test = (
+        np.loadtxt(Path(directory, f"{name}.csv"), delimiter=",", skiprows=1)
+        for name in ("train", "test")
+    )
+    x, queries = np.ascontiguousarray(train[:, 1:]), np.ascontiguousarray(test[:, 1:])
+    seconds, detector = timed(lambda: sigdet.Detector(threads=1).fit(x, train[:, 0]))
+    return {"fit_s": seconds, "score_s": best_time(lambda: detector.decision_function(queries))}
+
+
+def recordings(task: str, method: str) -> dict[str, float]:
+    given = Path(task, "train/song.wav"), Path(task, "train/song.csv")
+    seconds, detector = timed(lambda: sigdet.Detector(method=method).fit_recording(*given))
+    scanning = best_time(lambda: detector.scan(Path(task, "test/song.wav")))
+    return {"fit_seconds": seconds, "scan_seconds": scanning}
+
+
+def short_time(path: str, window: str, hop: str) -> dict[str, float]:
+    given = np.load(path), int(window), int(hop)
+    seconds, spectra = timed(lambda: tfr.stft(*given))
+    powers = tfr.spectrogram(*given).values
+    return {
+        "STFT": seconds,
+        "inverse STFT": best_time(spectra.inverse),
+        "reassigned spectrogram": best_time(lambda: tfr.spectrogram(*given, reassign=True)),
+        "ridge": best_time(lambda: tfr.ridges(powers)),
+    }
+
+
+def wigner(path: str) -> dict[str, float]:
+    signal = np.load(path)
+    pseudo, smoothed = (tfr.Plan(len(signal), kind) for kind in ("pwvd", "spwvd"))
+    return {
+        "pwvd": best_time(lambda: pseudo(signal)),
+        "reassigned spwvd": best_time(lambda: smoothed.reassigned(signal)),
+    }
 
 
 if __name__ == "__main__":
-    contests = {work.__name__: work for work in (distribution, svm, numbers, scan, train)}
+    works = (distribution, short_time, wigner, svm, numbers, scan, train, recordings)
+    contests = {work.__name__: work for work in works}
     print(json.dumps(contests[sys.argv[1]](*sys.argv[2:])))

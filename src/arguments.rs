@@ -36,11 +36,12 @@ pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a positive number")
 }
 
-pub(crate) fn not_negative(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
+    const MOST_SECONDS: f64 = 1e9;
     text.parse()
         .ok()
-        .filter(|&value: &f64| value >= 0.0 && value.is_finite())
-        .ok_or("expected zero or a positive number")
+        .filter(|seconds| (0.0..MOST_SECONDS).contains(seconds))
+        .ok_or("expected zero or more seconds")
 }
 
 /// Parses one of some names, which the help then lists.

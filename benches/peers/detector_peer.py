@@ -17,7 +17,6 @@ training samples. Parameters are chosen on the training set alone.
 
 import argparse
 import json
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -34,6 +33,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
+from timing import best_time, timed
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.int64]
@@ -137,18 +137,15 @@ def measure(
     detector: Detector, train: tuple[Floats, Labels], test: tuple[Floats, Labels]
 ) -> dict[str, float]:
     windows, labels = test
-    start = time.perf_counter()
-    detector.fit(*train)
-    fitted = time.perf_counter()
-    scores = detector.decision_function(windows)
-    scored = time.perf_counter()
+    fit_seconds = best_time(lambda: detector.fit(*train))
+    score_seconds, scores = timed(lambda: detector.decision_function(windows))
     pfa, pd, _ = roc_curve(labels, scores, drop_intermediate=False)
     results = {
         "auc": roc_auc_score(labels, scores),
         "error": np.mean((scores > 0) != labels),
         "pd_at_1pct": pd[pfa <= FALSE_ALARM_RATE].max(),
-        "fit_s": fitted - start,
-        "score_s": scored - fitted,
+        "fit_s": fit_seconds,
+        "score_s": score_seconds,
     }
     return {name: round(float(value), 4) for name, value in results.items()}
 

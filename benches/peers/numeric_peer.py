@@ -6,7 +6,6 @@ line for each piece of work, with the sum of its results so that answers can be 
 
 import argparse
 import json
-import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,11 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 from sklearn.metrics import roc_auc_score, roc_curve
+from timing import timed
 
 
 def report(work: str, run: Callable[[], ArrayLike], sign: int = 1) -> None:
-    seconds = min(timeit.repeat(run, number=1, repeat=5))
-    print(json.dumps({"work": work, "seconds": seconds, "sum": sign * float(np.sum(run()))}))
+    seconds, result = timed(run)
+    print(json.dumps({"work": work, "seconds": seconds, "sum": sign * float(np.sum(result))}))
 
 
 def main() -> None:

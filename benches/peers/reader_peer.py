@@ -6,7 +6,6 @@ time that `sigdet.read` takes. Both sides read a whole file into memory.
 
 import argparse
 import json
-import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -22,6 +21,7 @@ import soundfile
 import wfdb
 from numpy.typing import NDArray
 from scipy.signal import lfilter
+from timing import best_time
 
 import sigdet
 
@@ -115,10 +115,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for write in (sound, seismic, medical, radio, arrays):
         for path, peer, read in write(arguments.directory, arguments.values):
-            theirs, ours = (
-                min(timeit.repeat(run, number=1, repeat=3))
-                for run in (read, lambda path=path: sigdet.read(path))
-            )
+            theirs, ours = best_time(read), best_time(lambda path=path: sigdet.read(path))
             power = sum(float(np.sum(np.abs(own).astype(float) ** 2)) for own in read())
             line = {"file": str(path), "peer": peer, "seconds": theirs, "python": ours}
             print(json.dumps(line | {"power": power}), flush=True)

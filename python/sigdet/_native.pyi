@@ -160,7 +160,7 @@ class Plan:
         cls,
         length: int,
         kind: str | ArrayLike,
-        grid: tuple[int | None, int],
+        sampling: tuple[int | None, int],
         shape: str,
         full_band: bool | None,
         settings: Mapping[str, float],

@@ -14,7 +14,20 @@ from . import _native
 from ._stft import Spectrogram, Stft, ridges, spectrogram, stft
 from ._types import Complexes, Floats
 
-__all__ = ["KINDS", "Plan", "Spectrogram", "Stft", "ambiguity", "analytic", "cross_wigner", "distribution", "half_band", "ridges", "spectrogram", "stft"]
+__all__ = [
+    "KINDS",
+    "Plan",
+    "Spectrogram",
+    "Stft",
+    "ambiguity",
+    "analytic",
+    "cross_wigner",
+    "distribution",
+    "half_band",
+    "ridges",
+    "spectrogram",
+    "stft",
+]
 
 KINDS = tuple(_native.KINDS)
 
@@ -96,7 +109,15 @@ def distribution(
     """The distributions, of shape `(..., times, bins)`. The options are those of `Plan`."""
     signals = np.atleast_1d(signals)
     plan: Callable[..., Plan] = _recent_plan if isinstance(kind, str) else Plan
-    return plan(signals.shape[-1], kind, bins=bins, time_step=time_step, shape=shape, full_band=full_band, **settings)(signals)
+    return plan(
+        signals.shape[-1],
+        kind,
+        bins=bins,
+        time_step=time_step,
+        shape=shape,
+        full_band=full_band,
+        **settings,
+    )(signals)
 
 
 def analytic(signals: ArrayLike) -> Complexes:

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::Map;
 use sigdet_workflow::{ClipsJob, Error, Reading};
 
-use crate::arguments::{LabelOptions, RecordingOptions, TimeOptions};
+use crate::arguments::{LabelOptions, RecordingOptions, TimeOptions, seconds};
 use crate::printing::Printing;
 use crate::terminal::Terminal;
 
@@ -24,7 +24,7 @@ pub(crate) struct Clips {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// The time to add on each side [default: none, or 0.5 for a point]
-    #[arg(long, value_name = "SECONDS", value_parser = margin)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     margin: Option<f64>,
     /// Only this kind; repeat it for several
     #[arg(long = "label", value_name = "TEXT")]
@@ -37,13 +37,6 @@ pub(crate) struct Clips {
     times: TimeOptions,
     #[command(flatten)]
     columns: LabelOptions,
-}
-
-fn margin(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.0..1e9).contains(seconds))
-        .ok_or("expected zero or more seconds")
 }
 
 impl Clips {

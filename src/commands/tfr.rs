@@ -5,9 +5,7 @@ use serde_json::Map;
 use sigdet_tfr::{Kernel, Window};
 use sigdet_workflow::{DistributionJob, Error, Reading};
 
-use crate::arguments::{
-    LabelOptions, RecordingOptions, TimeOptions, not_negative, one_of, positive,
-};
+use crate::arguments::{LabelOptions, RecordingOptions, TimeOptions, one_of, positive, seconds};
 use crate::printing::Printing;
 use crate::terminal::Terminal;
 
@@ -22,7 +20,7 @@ pub(crate) struct Tfr {
     #[arg(long, value_parser = Kernel::NAMES)]
     kind: Option<String>,
     /// Where to begin
-    #[arg(long, value_name = "SECONDS", value_parser = not_negative)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     start: Option<f64>,
     /// Where to stop
     #[arg(long, value_name = "SECONDS", value_parser = positive)]

@@ -1,100 +1,46 @@
-//! `cargo xtask`: the papers' experiments, and measurements against the peers.
+//! `cargo xtask`: builds and starts a task.
+//!
+//! It has no dependencies, so that repeating the papers does not wait for the readers and the peers
+//! to compile.
 
-mod accuracy;
-mod draws;
-mod few_marks;
-mod optimum;
-mod picture;
-mod programs;
-mod promises;
-mod race;
-mod reproduce;
-mod resampling;
-mod tasks;
+use std::env;
+use std::io;
+use std::process::{Command, ExitCode};
 
-use std::path::{Path, PathBuf};
+const HELP: &str = "\
+Usage: cargo xtask TASK [--help]
 
-use clap::Parser;
-use programs::Programs;
+  reproduce  Repeat both papers' experiments, and write target/reproduce/index.html
+  race       Time sigdet and its peers on the same inputs, and print the ratios
+  commands   Time each command and its Python call, at a usual size and at ten times that
+  accuracy   Compare accuracy and speed with the peers, on each set in a folder
+  promises   Count how often false-alarm promises are broken
+  optimum    Measure the default method against the optimum, on every simulated problem";
 
-#[derive(Parser)]
-#[command(bin_name = "cargo xtask")]
-enum Task {
-    /// Repeat both papers' experiments, and write target/reproduce/index.html
-    Reproduce {
-        /// One paper alone
-        paper: Option<reproduce::Paper>,
-        /// Training sets to average over
-        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u64).range(2..))]
-        draws: u64,
-    },
-    /// Time sigdet and its peers on the same inputs, and print the ratios
-    Race {
-        /// These contests alone
-        contests: Vec<race::Contest>,
-        #[command(flatten)]
-        programs: programs::Choice,
-    },
-    /// Compare accuracy and speed with the peers, on each set in a folder
-    Accuracy {
-        /// Its subfolders hold train.csv and test.csv, beside their recordings if they are
-        /// annotations; or task.json, with folders train and test of annotated recordings
-        folder: PathBuf,
-        /// The sample rate of NPY recordings
-        #[arg(long, value_name = "HZ")]
-        rate: Option<f64>,
-        /// Also deal the windows of each table anew this often, and compare with MiniRocket alone
-        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
-        resamples: Option<u64>,
-        #[command(flatten)]
-        tasks: tasks::Settings,
-        #[command(flatten)]
-        programs: programs::Choice,
-    },
-    /// Count how often false-alarm promises are broken, in simulated noise or on real tasks
-    Promises {
-        /// A folder of tasks, as for accuracy
-        folder: Option<PathBuf>,
-        /// Training sets of each simulated case
-        #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u64).range(2..))]
-        draws: u64,
-        /// The simulated cases whose names hold this; repeat it for several
-        #[arg(long, value_name = "TEXT")]
-        only: Vec<String>,
-    },
-    /// Measure the default method against the optimum, on every simulated problem
-    Optimum,
-    /// Draw the README's picture
-    Picture,
-    /// Read a recording through, and print the megabytes that this process held at most
-    #[command(hide = true)]
-    Stream { recording: PathBuf },
-}
-
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
-        Task::Reproduce { paper, draws } => reproduce::run(paper, draws),
-        Task::Race { contests, programs } => race::run(&contests, &Programs::prepare(programs)?),
-        Task::Accuracy { folder, resamples: Some(count), programs, .. } => {
-            resampling::run(&folder, count, &Programs::prepare(programs)?)
+fn main() -> io::Result<ExitCode> {
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    let cargo = |words: &str| {
+        let mut command = Command::new(env!("CARGO"));
+        command.args(words.split(' '));
+        command
+    };
+    let status = match arguments.first().and_then(|task| task.to_str()) {
+        None | Some("help" | "-h" | "--help") => {
+            println!("{HELP}");
+            return Ok(ExitCode::SUCCESS);
         }
-        Task::Accuracy { folder, rate, tasks, programs, .. } => {
-            let programs = Programs::prepare(programs)?;
-            match accuracy::subfolders_with(&folder, "task.json")? {
-                found if found.is_empty() => accuracy::run(&folder, rate, &programs),
-                found => tasks::run(&found, &tasks, &programs),
+        Some("reproduce") => cargo("run --profile papers --package sigdet-reproduce --")
+            .args(&arguments[1..])
+            .status()?,
+        // One build gives the command, the Python module and the measurements. Apart, their
+        // dependencies would have other features, and compile three times.
+        Some(_) => match cargo("build --release --workspace").status()? {
+            built if built.success() => {
+                let measure = env::current_exe()?.with_file_name("../release/sigdet-measure");
+                Command::new(measure).args(&arguments).status()?
             }
-        }
-        Task::Promises { folder: Some(folder), .. } => {
-            promises::on_tasks(&accuracy::subfolders_with(&folder, "task.json")?)
-        }
-        Task::Promises { draws, only, .. } => promises::run(draws, &only),
-        Task::Optimum => optimum::run(),
-        Task::Picture => picture::draw(),
-        Task::Stream { recording } => race::readers::stream(&recording),
-    }
-}
-
-fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the repository")
+            failed => failed,
+        },
+    };
+    Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
 }

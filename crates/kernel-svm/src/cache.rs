@@ -7,18 +7,23 @@ use crate::tiles::{add_expansion, fill_rows};
 
 /// With fewer values in a window, computing a row is as quick as reading it from memory.
 const WORTH_CACHING: usize = 48;
+/// With more, computing a row takes several times as long as storing it, as measured with AVX2.
+const WORTH_CACHING_AT_ONCE: usize = 96;
 /// Targets that one task updates from the cached rows.
 const TASK_TARGETS: usize = 1024;
 
 /// The kernel rows of a set of points over that set, in bounded memory.
 ///
-/// Most rows are needed once or twice. Only those that the solver keeps coming back to are kept.
+/// Most rows are needed once or twice. Only those that the solver keeps coming back to are kept,
+/// unless they are costly and there is room for all.
 pub(crate) struct Rows<'a, T> {
     kernel: &'a Kernel,
     points: &'a Points<T>,
     members: &'a [usize],
     targets: Targets<T>,
     uses: Vec<u8>,
+    /// The use of a row at which it is kept.
+    kept_from: u8,
     kept: Vec<Option<Aligned<T>>>,
     capacity: usize,
     room: usize,
@@ -37,6 +42,7 @@ impl<'a, T: Real> Rows<'a, T> {
         } else {
             0
         };
+        let keeps_all = points.stride > WORTH_CACHING_AT_ONCE && capacity >= members.len();
         let targets = points.interleave(members.iter().copied());
         Self {
             kernel,
@@ -44,6 +50,7 @@ impl<'a, T: Real> Rows<'a, T> {
             members,
             targets,
             uses: vec![0; members.len()],
+            kept_from: if keeps_all { 1 } else { 3 },
             kept: vec![None; members.len()],
             capacity,
             room: capacity,
@@ -81,18 +88,20 @@ impl<'a, T: Real> Rows<'a, T> {
         });
     }
 
-    /// Computes and keeps the rows that are now needed for the third time.
+    /// Computes and keeps the rows that have now been needed often enough.
     fn admit(&mut self, needed: impl Iterator<Item = usize>) {
         let mut admitted = Vec::new();
         for member in needed {
             self.uses[member] = self.uses[member].saturating_add(1);
-            if self.uses[member] > 2 && self.kept[member].is_none() && admitted.len() < self.room {
+            let is_due = self.uses[member] >= self.kept_from && self.kept[member].is_none();
+            if is_due && admitted.len() < self.room {
                 admitted.push(member);
             }
         }
         self.room -= admitted.len();
         let length = self.members.len().next_multiple_of(PANEL);
-        let mut rows: Vec<Aligned<T>> = admitted.iter().map(|_| Aligned::zeros(length)).collect();
+        let mut rows: Vec<Aligned<T>> =
+            admitted.par_iter().with_min_len(32).map(|_| Aligned::zeros(length)).collect();
         let centres = self.points.interleave(admitted.iter().map(|&member| self.members[member]));
         fill_rows(
             self.kernel,

@@ -8,6 +8,9 @@ use crate::{Error, Kernel};
 /// The Gaussian kernel between each of `rows` and each of `columns`, row after row.
 ///
 /// It is in single precision, so it suits windows whose values have been standardised.
+///
+/// # Errors
+/// If the shapes differ, or `gamma` is not positive and finite.
 pub fn gram(gamma: f64, rows: &Windows<'_>, columns: &Windows<'_>) -> Result<Vec<f64>, Error> {
     columns.shape().require(rows.shape())?;
     Ok(Gram::new(gamma, columns)?.rows(rows.values()))
@@ -21,7 +24,10 @@ pub struct Gram {
 }
 
 impl Gram {
-    /// Fails unless `gamma` is positive and finite.
+    /// Lays out the columns.
+    ///
+    /// # Errors
+    /// If `gamma` is not positive and finite.
     pub fn new(gamma: f64, columns: &Windows<'_>) -> Result<Self, Error> {
         let kernel = Kernel::Gaussian { gamma };
         kernel.check()?;

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![warn(clippy::missing_errors_doc)]
 
 mod cache;
 mod error;
@@ -17,6 +18,9 @@ pub use gram::{Gram, gram};
 pub use kernel::{Kernel, KernelFunction};
 pub use model::Svm;
 pub use settings::{Fit, Settings};
-pub use sigdet_core::{Examples, Monitor, Random, Scorer, Shape, Unmonitored, Windows};
-pub use sigdet_stats::{Folds, HeldOut};
+pub use sigdet_core::{
+    Cancelled, Error as CoreError, Examples, Field, Monitor, Probability, Random, Scorer, Shape,
+    Unmonitored, Windows,
+};
+pub use sigdet_stats::{Calibration, Error as StatsError, Folds, HeldOut, Link, Split};
 pub use tuning::{Grid, Tuned};

@@ -30,6 +30,9 @@ enum Precision {
 
 impl Svm {
     /// Builds a machine from its parts.
+    ///
+    /// # Errors
+    /// If the kernel's settings are unusable, or the coefficients are not finite or not one for each.
     pub fn new(
         kernel: Kernel,
         support_vectors: Windows<'static>,

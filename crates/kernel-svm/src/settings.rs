@@ -37,6 +37,9 @@ pub struct Fit {
 impl Settings {
     /// Checks the kernel and `C`. The classes weigh the same, the tolerance is 0.001 and the cache
     /// is 200 MB.
+    ///
+    /// # Errors
+    /// If the kernel's settings are unusable, or `C` is not positive and finite.
     pub fn new(kernel: Kernel, c: f64) -> Result<Self, Error> {
         kernel.check()?;
         Ok(Self {
@@ -49,6 +52,9 @@ impl Settings {
     }
 
     /// Multiplies `C` for the noise examples and for the signal examples.
+    ///
+    /// # Errors
+    /// If a weight is not positive and finite.
     pub fn class_weights(self, noise: f64, signal: f64) -> Result<Self, Error> {
         let check = |class, weight| {
             if weight == 0.0 {
@@ -61,6 +67,9 @@ impl Settings {
     }
 
     /// Sets the violation of the optimality conditions at which the solver stops.
+    ///
+    /// # Errors
+    /// If it is not positive and finite.
     pub fn tolerance(self, tolerance: f64) -> Result<Self, Error> {
         Ok(Self { tolerance: positive("the tolerance", tolerance)?, ..self })
     }
@@ -71,6 +80,9 @@ impl Settings {
     }
 
     /// Solves for the machine. It always ends.
+    ///
+    /// # Errors
+    /// If the kernel or a weighted `C` overflows, or the monitor cancels.
     pub fn fit(&self, examples: &Examples<'_>, monitor: &dyn Monitor) -> Result<Fit, Error> {
         let (windows, labels) = (examples.windows(), examples.labels());
         let embedding = Embedding::new(&self.kernel, windows);

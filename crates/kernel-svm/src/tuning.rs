@@ -52,6 +52,9 @@ impl Grid {
     }
 
     /// Chooses the pair with the least held-out log-loss, and fits it to all the examples.
+    ///
+    /// # Errors
+    /// If the grid is empty, the folds do not suit the examples, or a fit fails.
     pub fn tune(
         &self,
         examples: &Examples<'_>,

@@ -122,7 +122,8 @@ pub(crate) fn ridges<'py>(
     clearance: usize,
 ) -> PyResult<Bound<'py, PyArrayDyn<i64>>> {
     let (values, axes) = (images.reals()?, images.view().axes);
-    let Some((batch, &[times @ 1.., bins @ 1..])) = axes.split_last_chunk() else {
+    let Some((batch, &[times, bins])) = axes.split_last_chunk().filter(|_| !values.is_empty())
+    else {
         return Err(refuse(format!("an image needs times and bins, but has the shape {axes:?}")));
     };
     let ridges = Ridges { count, penalty, clearance };

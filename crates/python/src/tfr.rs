@@ -41,12 +41,13 @@ impl Plan {
         py: Python<'_>,
         length: i64,
         kind: Kind,
-        (bins, time_step): (Option<i64>, i64),
+        sampling: (Option<i64>, i64),
         shape: &str,
         full_band: Option<bool>,
         settings: HashMap<String, f64>,
     ) -> PyResult<Self> {
         run(py, Threads::Caller, |_| {
+            let (bins, time_step) = sampling;
             let is_doubled = full_band == Some(true);
             let doubling = if is_doubled { 2 } else { 1 };
             let (length, planned) = (size(length), doubling * size(length));

@@ -6,8 +6,6 @@ pub enum Error {
     Ragged { values: usize, columns: usize },
     #[error("there are {cells} cell numbers for the {values} values of a heat map")]
     CellCount { cells: usize, values: usize },
-    #[error("the link {0:?} is not relative to the page")]
-    NotRelative(String),
     #[error("the figure could not be drawn: {0}")]
     Drawing(String),
 }

@@ -1,7 +1,7 @@
 //! What charts and heat maps have in common.
 
 use crate::scene::Scene;
-pub(crate) use crate::size::Size;
+use crate::size::Size;
 use crate::{Chart, Heatmap, Result};
 
 /// Anything that a [`Page`](crate::Page) can show as a figure.

@@ -5,11 +5,11 @@ use std::ops::Range;
 use plotters::style::{RGBColor, WHITE};
 
 use crate::axis::{Scale, extent};
-use crate::figure::Size;
 use crate::frame::{Frame, Ruler};
 use crate::geometry::Rect;
 use crate::raster::{DENSITY, Raster};
 use crate::scene::{INK, Pen, Scene};
+use crate::size::Size;
 use crate::{Axis, Error, Result};
 
 /// The palette holds the shades `0..=TOP_SHADE`, of which the middle one is a diverging scale's

@@ -18,10 +18,6 @@ pub struct Page {
 #[derive(Clone, Debug)]
 enum Block {
     Markup(Html),
-    Link {
-        text: String,
-        href: String,
-    },
     /// Consecutive figures of one size.
     Grid(Vec<Captioned>),
 }
@@ -102,12 +98,6 @@ impl Page {
         self
     }
 
-    /// Adds a link to a file beside the page. [`Page::to_html`] refuses any other address.
-    pub fn link(mut self, text: impl AsRef<str>, relative_href: impl AsRef<str>) -> Self {
-        self.blocks.push(Block::Link { text: clean(text), href: clean(relative_href) });
-        self
-    }
-
     /// Draws the figures and gives the whole document, which has no scripts or outside resources.
     pub fn to_html(&self) -> Result<String> {
         let page = html! {
@@ -139,10 +129,6 @@ impl Block {
     fn markup(&self) -> Result<Html> {
         Ok(match self {
             Self::Markup(markup) => markup.clone(),
-            Self::Link { text, href } if is_relative(href) => {
-                html! { p { a href=(href) { (text) } } }
-            }
-            Self::Link { href, .. } => return Err(Error::NotRelative(href.clone())),
             Self::Grid(grid) => html! {
                 div.grid.(grid[0].figure.size().class()) {
                     @for Captioned { title, caption, figure } in grid {
@@ -168,10 +154,4 @@ fn clean(text: impl AsRef<str>) -> String {
 fn is_amount(cell: &str) -> bool {
     let word = cell.split([' ', '%']).next().unwrap_or_default();
     word.parse::<f64>().is_ok() || !cell.contains(char::is_alphanumeric)
-}
-
-/// Whether an address has neither a scheme, such as `javascript:`, nor a root or a host.
-fn is_relative(href: &str) -> bool {
-    let first = href.trim_start().split('/').next().unwrap_or_default();
-    !first.is_empty() && !first.starts_with('\\') && !first.contains(':')
 }

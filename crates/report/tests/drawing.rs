@@ -52,21 +52,11 @@ fn text_stays_text_in_pages() {
         .note(AWKWARD)
         .facts(vec![(AWKWARD.into(), AWKWARD.into())])
         .table([AWKWARD], [[AWKWARD]])
-        .figure(AWKWARD, AWKWARD, chart())
-        .link(AWKWARD, "a\"b.csv");
+        .figure(AWKWARD, AWKWARD, chart());
     let html = page.to_html().unwrap();
     let escaped = SHOWN.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    assert_eq!(html.matches(&escaped.replace('"', "&quot;")).count(), 13);
-    assert!(!html.contains("<script") && html.contains("href=\"a&quot;b.csv\""));
-}
-
-#[test]
-fn only_relative_links_are_accepted() {
-    let page = |href| Page::new("").link("data", href).to_html();
-    for href in ["javascript:void(0)", " //host/a", "\\\\host", "/root", ""] {
-        assert_eq!(page(href), Err(Error::NotRelative(href.into())));
-    }
-    assert!(page("../data/12:00.csv").is_ok());
+    assert_eq!(html.matches(&escaped.replace('"', "&quot;")).count(), 12);
+    assert!(!html.contains("<script"));
 }
 
 #[test]

@@ -26,6 +26,8 @@ pub enum Error {
     NothingUnmodelled,
     #[error("{hits} of {trials} is not a rate; it needs at least one trial, and no more hits")]
     BadRate { hits: u64, trials: u64 },
+    #[error("ρ is {0:?}, but must be finite and not negative")]
+    SignalToNoise(f64),
     #[error("the law of the unmodelled part is not finite, or does not fit the subspace")]
     BadLaw,
     #[error(

@@ -59,8 +59,11 @@ impl Performance {
     /// Both must come from data that the inner detector was not trained on.
     ///
     /// # Errors
-    /// If a rate has no trials, or more hits than trials.
+    /// If `ρ` is negative or not finite, or a rate has no trials, or more hits than trials.
     pub fn new(rho: f64, alpha: Rate, beta: Rate) -> Result<Self, Error> {
+        if !(rho >= 0.0 && rho.is_finite()) {
+            return Err(Error::SignalToNoise(rho));
+        }
         if let Some(Rate { hits, trials }) =
             [alpha, beta].into_iter().find(|rate| rate.trials < rate.hits.max(1))
         {

@@ -4,7 +4,7 @@
 //! serves two times: the early one in its real part, and the late one in its imaginary part.
 
 use sigdet_fft::AnySizeFft;
-use sigdet_vector::{MOST_LANES, Simd, Vector, prefetch};
+use sigdet_vector::{Simd, Vector, prefetch};
 
 use crate::products::{Block, lanes};
 
@@ -87,22 +87,30 @@ impl ToBins {
         }
         // The last line may overlap its neighbour.
         for first in (0..bins.div_ceil(LINE)).map(|line| (line * LINE).min(bins - LINE)) {
-            // Writes that hop between rows defeat the processor's own guesses.
+            // Reads and writes that hop about defeat the processor's own guesses.
             for line in 0..2 * lanes {
                 prefetch(rows, 2 * lanes * (bins + first) + line * LINE);
             }
-            for first in (first..first + LINE).step_by(lanes) {
-                let mut tiles = [[Vector::of(simd, 0.0); MOST_LANES]; 2];
-                for (bin, &place) in self.places[first..][..lanes].iter().enumerate() {
-                    let both = buffer[place as usize];
-                    (tiles[0][bin], tiles[1][bin]) = (both.re, both.im);
+            if let Some(places) = self.places.get(first + 2 * LINE..first + 3 * LINE) {
+                for &place in places {
+                    prefetch(buffer, place as usize);
                 }
-                Vector::transpose(&mut tiles[0]);
-                Vector::transpose(&mut tiles[1]);
-                for time in 0..2 * lanes {
-                    let start = time * bins + first;
-                    if let Some(target) = rows.get_mut(start..start + lanes) {
-                        tiles[time / lanes][time % lanes].store(target);
+            }
+            let places = &self.places[first..][..LINE];
+            for half in 0..2 {
+                let mut line = [Vector::of(simd, 0.0); LINE];
+                for (values, &place) in line.iter_mut().zip(places) {
+                    let both = &buffer[place as usize];
+                    *values = if half == 0 { both.re } else { both.im };
+                }
+                for square in line.chunks_exact_mut(lanes) {
+                    Vector::transpose(square);
+                }
+                for time in 0..lanes {
+                    let start = (half * lanes + time) * bins + first;
+                    let Some(target) = rows.get_mut(start..start + LINE) else { break };
+                    for square in 0..LINE / lanes {
+                        line[square * lanes + time].store(&mut target[square * lanes..]);
                     }
                 }
             }

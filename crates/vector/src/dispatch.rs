@@ -8,6 +8,8 @@ use pulp::Simd;
 /// The environment variable that caps the instruction set, at `avx2` or at `scalar`.
 pub const CAP_VARIABLE: &str = "SIGDET_INSTRUCTIONS";
 
+static CHOSEN: OnceLock<Arch> = OnceLock::new();
+
 /// Evaluates an expression with the best instruction set of this processor.
 ///
 /// What the expression calls must be `#[inline(always)]`, or it is compiled without those
@@ -45,13 +47,23 @@ pub fn enable<R>(simd: impl Simd, kernel: impl FnOnce() -> R) -> R {
 /// The instruction set of this process. It never changes, so tables may be laid out for it.
 #[inline]
 pub fn chosen() -> Arch {
-    static CHOSEN: OnceLock<Arch> = OnceLock::new();
-    *CHOSEN.get_or_init(|| match (std::env::var(CAP_VARIABLE).as_deref(), Arch::new()) {
-        (Ok("scalar"), _) => Arch::Scalar,
+    *CHOSEN.get_or_init(|| best_within(&std::env::var(CAP_VARIABLE).unwrap_or_default()))
+}
+
+/// Does what the environment variable would, if nothing has run yet. Returns whether AVX2 is now in
+/// use.
+pub fn cap_at_avx2() -> bool {
+    CHOSEN.get_or_init(|| best_within("avx2"));
+    instructions() == "AVX2"
+}
+
+fn best_within(cap: &str) -> Arch {
+    match (cap, Arch::new()) {
+        ("scalar", _) => Arch::Scalar,
         #[cfg(target_arch = "x86_64")]
-        (Ok("avx2"), Arch::V4(widest)) => Arch::V3(*widest),
+        ("avx2", Arch::V4(widest)) => Arch::V3(*widest),
         (_, best) => best,
-    })
+    }
 }
 
 /// The name of the instruction set in use.

@@ -16,7 +16,7 @@ pub use aligned::Aligned;
 pub use complex::ComplexVector;
 #[doc(hidden)]
 pub use dispatch::{Arch, chosen};
-pub use dispatch::{CAP_VARIABLE, enable, instructions, prefetch};
+pub use dispatch::{CAP_VARIABLE, cap_at_avx2, enable, instructions, prefetch};
 pub use pulp::Scalar;
 pub use real::Real;
 pub use simd::Simd;

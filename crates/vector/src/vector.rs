@@ -109,16 +109,19 @@ impl<S: Simd, T: Real> Vector<S, T> {
         T::reduce_max(self.simd, self.raw)
     }
 
+    #[inline(always)]
+    fn binary(self, op: Binary, other: Self) -> Self {
+        Self { raw: T::binary(self.simd, op, self.raw, other.raw), ..self }
+    }
+}
+
+impl<S: Simd> Vector<S, f64> {
     /// Swaps the rows and the columns of the square that the first [`Self::LANES`] vectors make.
     #[inline(always)]
     pub fn transpose(rows: &mut [Self]) {
-        for row in &mut rows[..Self::LANES] {
-            *row = row.in_register();
-        }
         Self::exchange::<1>(rows);
         Self::exchange::<2>(rows);
         Self::exchange::<4>(rows);
-        Self::exchange::<8>(rows);
     }
 
     /// Swaps one bit of each value's row with the same bit of its lane.
@@ -127,33 +130,9 @@ impl<S: Simd, T: Real> Vector<S, T> {
         for upper in 0..Self::LANES {
             if upper & BIT != 0 {
                 let (low, high) = (rows[upper - BIT], rows[upper]);
-                rows[upper - BIT] = low.zip::<BIT>(high, 0);
-                rows[upper] = low.zip::<BIT>(high, BIT);
+                [rows[upper - BIT].raw, rows[upper].raw] = low.simd.zip::<BIT>(low.raw, high.raw);
             }
         }
-    }
-
-    /// Runs of `RUN` lanes from each in turn: the even runs, or from lane `RUN` on the odd ones.
-    #[inline(always)]
-    fn zip<const RUN: usize>(self, other: Self, first: usize) -> Self {
-        let mut raw = self.raw;
-        let zipped: &mut [T] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut raw));
-        for (lane, value) in zipped.iter_mut().enumerate() {
-            let source = if lane & RUN == 0 { &self } else { &other };
-            *value = source.lanes()[(lane & !RUN) + first];
-        }
-        Self { raw, ..self }.in_register()
-    }
-
-    /// Adds zero, which makes the compiler shuffle whole registers instead of moving single values.
-    #[inline(always)]
-    fn in_register(self) -> Self {
-        self + self.constant(0.0)
-    }
-
-    #[inline(always)]
-    fn binary(self, op: Binary, other: Self) -> Self {
-        Self { raw: T::binary(self.simd, op, self.raw, other.raw), ..self }
     }
 }
 
@@ -185,9 +164,9 @@ mod tests {
     use crate::with_simd;
 
     #[inline(always)]
-    fn check_transpose<S: Simd, T: Real>(simd: S) {
-        let side = Vector::<S, T>::LANES;
-        let values: Vec<T> = (0..side * side).map(|place| T::of(place as f64)).collect();
+    fn check_transpose<S: Simd>(simd: S) {
+        let side = Vector::<S, f64>::LANES;
+        let values: Vec<f64> = (0..side * side).map(|place| place as f64).collect();
         let mut rows: Vec<_> = values.chunks(side).map(|row| Vector::load(simd, row)).collect();
         Vector::transpose(&mut rows);
         for (place, value) in values.iter().enumerate() {
@@ -197,7 +176,6 @@ mod tests {
 
     #[test]
     fn a_transpose_swaps_rows_and_lanes() {
-        with_simd!(|simd| check_transpose::<_, f32>(simd));
-        with_simd!(|simd| check_transpose::<_, f64>(simd));
+        with_simd!(|simd| check_transpose(simd));
     }
 }

@@ -92,7 +92,7 @@ fn spectrogram(
     // The usual window blurs about as many pixels across as down, and resolves no finer than a row.
     let finest = ROWS as f64 / (high - low);
     let even = (length as f64 / COLUMNS as f64 * finest).sqrt().min(2.0 * finest);
-    let usual = (even as usize).min(length / 2).min(BATCH_SAMPLES).max(8);
+    let usual = (even as usize).min(length / 2).clamp(8, BATCH_SAMPLES);
     let window = signals.window(job)?.unwrap_or(usual);
     let weights = job.window_shape.unwrap_or(Window::Hann).at_midpoints(window);
     // Zeros after the window make a spectrum smooth where rows are finer than its bins.

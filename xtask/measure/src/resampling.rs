@@ -5,12 +5,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use draws::Mean;
 use serde_json::Value;
 use sigdet_core::{Examples, Random, Windows};
 use sigdet_io::{WindowOptions, read_windows, write_windows_csv};
 
 use crate::accuracy::{Measured, measure, subfolders_with};
-use crate::draws::Mean;
 use crate::programs::{Programs, arguments};
 
 /// Our results and MiniRocket's on one split.

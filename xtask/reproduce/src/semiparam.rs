@@ -1,6 +1,7 @@
 //! Section 4 of "A new approach for semiparametric detection".
 
 use anyhow::{Context, Result};
+use draws::{Mean, repeat};
 use sigdet_core::{Examples, Probability, Random, Scorer, Unmonitored, Windows};
 use sigdet_kernel_svm::{Kernel, Settings, Svm};
 use sigdet_pipeline::Method;
@@ -10,8 +11,7 @@ use sigdet_simulate::Problem;
 use sigdet_stats::{Confusion, Interval, Roc};
 use sigdet_train::{Options, train};
 
-use super::{Claim, Report};
-use crate::draws::{Mean, repeat};
+use crate::report::{Claim, Report};
 
 const PER_CLASS: usize = 100;
 const TEST_PER_CLASS: usize = 100_000;
@@ -140,7 +140,7 @@ fn draw(problem: &Problem, random: &mut Random) -> Result<Draw> {
     })
 }
 
-pub(super) fn run(report: Report, draws: u64) -> Result<Report> {
+pub(crate) fn run(report: Report, draws: u64) -> Result<Report> {
     let problem = Problem::named("semiparam").context("the problem exists")?;
     let draws = repeat("semiparametric detection", draws, |random| draw(&problem, random))?;
     let setting = "Amehraye and Fillatre. 100 training examples a class, and 100,000 to test. The \

@@ -7,7 +7,7 @@ use sigdet_core::{Examples, Random, Windows};
 use sigdet_srm::wigner::{Evaluator, Partition};
 use sigdet_stats::{Roc, auc, inverse_q_into, q_into};
 
-use super::{Heat, Race, best_time, check_agreement};
+use super::heat::{DOUBLE, Race, Times, check_agreement};
 use crate::programs::{arguments, line_with, number};
 
 fn alternating(count: usize) -> Vec<bool> {
@@ -17,9 +17,10 @@ fn alternating(count: usize) -> Vec<bool> {
 /// The peer draws its own random images, so the crate's tests check the answers instead.
 pub(super) fn search(race: &Race<'_>) -> Result<()> {
     const BROOD: usize = 32;
+    let heat = race.heat(20, DOUBLE);
     for (side, cells) in [(16, 14), (64, 24)] {
-        let peer = race.programs.script(
-            "peers/srm_peer.py",
+        let peer = heat.peer(
+            "srm_peer.py",
             arguments!["--length", side.to_string(), "--cells", cells.to_string()],
         )?;
         let mut random = Random::new(0, 0);
@@ -28,23 +29,21 @@ pub(super) fn search(race: &Race<'_>) -> Result<()> {
             alternating(540),
         )?)?;
         let mut site = || [(); 2].map(|()| random.uniform() * side as f64);
-        let rust = best_time(|| {
-            evaluator.evaluate(
-                &(0..BROOD)
-                    .map(|_| Partition { sites: (0..cells).map(|_| site()).collect() })
-                    .collect::<Vec<_>>(),
-            )
-        })
-        .0;
-        let peer = ("numpy", BROOD as f64 / number(&peer[0], "evaluations_per_second")?);
-        Heat {
-            work: &format!("{BROOD} partitions, {side} samples, {cells} cells"),
-            target: 10.0,
-            peer,
-            rust,
-            python: None,
-        }
-        .print();
+        let rust = heat
+            .time(|| {
+                evaluator.evaluate(
+                    &(0..BROOD)
+                        .map(|_| Partition { sites: (0..cells).map(|_| site()).collect() })
+                        .collect::<Vec<_>>(),
+                )
+            })
+            .0;
+        let peer = ("numpy", number(&peer[0], "seconds")?);
+        heat.print(
+            &format!("{BROOD} partitions, {side} samples, {cells} cells"),
+            10.0,
+            Times { peer, rust, python: None },
+        );
     }
     Ok(())
 }
@@ -71,19 +70,20 @@ pub(super) fn tails_and_tables(race: &Race<'_>) -> Result<()> {
         &labels[..20_000],
     )?;
 
-    let peers = race.programs.script("peers/numeric_peer.py", arguments![race.folder])?;
-    let python = race.through_python(arguments!["numbers", race.folder])?;
+    let heat = race.heat(6, DOUBLE);
+    let peers = heat.peer("numeric_peer.py", arguments![race.folder])?;
+    let python = heat.through_python(arguments!["numbers", race.folder])?;
     let summed = |function: fn(&[f64], &mut [f64]), input: &[f64]| {
-        let (seconds, results) = best_time(|| {
+        let (seconds, results) = heat.time(|| {
             let mut results = vec![0.0; input.len()];
             function(input, &mut results);
             results
         });
         (seconds, results.iter().sum())
     };
-    let (roc_seconds, roc) = best_time(|| Roc::new(&scores, &labels));
-    let (auc_seconds, area) = best_time(|| auc(&scores, &labels));
-    let (table_seconds, read) = best_time(|| sigdet_io::read_windows(&table, &Default::default()));
+    let (roc_seconds, roc) = heat.time(|| Roc::new(&scores, &labels));
+    let (auc_seconds, area) = heat.time(|| auc(&scores, &labels));
+    let (table_seconds, read) = heat.time(|| sigdet_io::read_windows(&table, &Default::default()));
     for (work, peer, (rust, sum)) in [
         ("Q", "scipy", summed(q_into, &scores)),
         ("inverse Q", "scipy", summed(inverse_q_into, &probabilities)),
@@ -102,14 +102,11 @@ pub(super) fn tails_and_tables(race: &Race<'_>) -> Result<()> {
         } else {
             format!("{work}, a million values")
         };
-        Heat {
-            work: name,
-            target: 2.0,
-            peer: (peer, number(line, "seconds")?),
-            rust,
-            python: python[work].as_f64(),
-        }
-        .print();
+        heat.print(
+            name,
+            2.0,
+            Times { peer: (peer, number(line, "seconds")?), rust, python: python[work].as_f64() },
+        );
     }
     Ok(())
 }

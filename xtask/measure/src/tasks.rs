@@ -12,8 +12,8 @@ use clap::Args;
 use serde_json::Value;
 
 use crate::accuracy::entries;
-use crate::draws::Mean;
 use crate::programs::{Programs, arguments, number};
+use draws::Mean;
 
 #[derive(Args)]
 #[command(next_help_heading = "Tasks")]

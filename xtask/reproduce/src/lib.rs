@@ -9,7 +9,7 @@ use sigdet_core::{Probability, Random};
 use sigdet_stats::{Interval, mean_interval};
 
 /// Runs an experiment on each of several random streams, with a progress bar.
-pub(crate) fn repeat<T: Send>(
+pub fn repeat<T: Send>(
     name: &'static str,
     draws: u64,
     experiment: impl Fn(&mut Random) -> Result<T> + Sync,
@@ -26,13 +26,16 @@ pub(crate) fn repeat<T: Send>(
 
 /// A mean over draws.
 #[derive(Clone, Copy)]
-pub(crate) struct Mean {
-    pub(crate) value: f64,
-    pub(crate) interval: Interval,
+pub struct Mean {
+    /// The mean.
+    pub value: f64,
+    /// Its 95% interval.
+    pub interval: Interval,
 }
 
 impl Mean {
-    pub(crate) fn of<T>(draws: &[T], value: impl Fn(&T) -> f64) -> Self {
+    /// The mean of a value of each of several draws.
+    pub fn of<T>(draws: &[T], value: impl Fn(&T) -> f64) -> Self {
         let values: Vec<f64> = draws.iter().map(value).collect();
         let (value, interval) = mean_interval(&values, Probability::USUAL_CONFIDENCE)
             .expect("there are several finite values");

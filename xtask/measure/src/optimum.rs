@@ -1,12 +1,11 @@
 //! The default method beside the likelihood ratio, on the problems that have one.
 
 use anyhow::{Context, Result};
+use draws::{Mean, repeat};
 use sigdet_core::{Random, Scorer, Unmonitored, Windows};
 use sigdet_simulate::{NAMES, Problem};
 use sigdet_stats::{Confusion, Roc};
 use sigdet_train::{Options, train};
-
-use crate::draws::{Mean, repeat};
 
 const DRAWS: u64 = 40;
 

@@ -1,66 +1,45 @@
-//! The papers' experiments over many training sets, beside what each paper claims.
+//! What the experiments found, as a page, as files and in the terminal.
 
-mod semiparam;
-mod srm;
-
-use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use sigdet_report::{Figure, Page};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum Paper {
-    /// Amehraye and Fillatre
-    Semiparam,
-    /// Richard and Lengellé
-    Srm,
-}
-
-pub(crate) fn run(paper: Option<Paper>, draws: u64) -> Result<()> {
-    let folder = crate::repository().join("target/reproduce");
-    std::fs::create_dir_all(&folder)?;
-    let method = format!(
-        "Every figure is a mean over {draws} training sets, each tested on fresh data, with its \
-         95% interval."
-    );
-    println!("{method}");
-    let mut report = Report { page: Page::new("The papers, reproduced").paragraph(method), folder };
-    if paper != Some(Paper::Srm) {
-        report = semiparam::run(report, draws)?;
-    }
-    if paper != Some(Paper::Semiparam) {
-        report = srm::run(report, draws)?;
-    }
-    let index = report.folder.join("index.html");
-    std::fs::write(&index, report.page.to_html()?)?;
-    println!("\nThe figures are in {}", index.display());
-    Ok(())
-}
-
 /// A published statement beside what was measured.
-struct Claim {
-    published: &'static str,
-    measured: String,
-    holds: bool,
+pub(crate) struct Claim {
+    pub(crate) published: &'static str,
+    pub(crate) measured: String,
+    pub(crate) holds: bool,
     /// Shown when it does not hold.
-    why_not: String,
+    pub(crate) why_not: String,
 }
 
 /// The page, the files beside it and the terminal, written together.
-struct Report {
+pub(crate) struct Report {
     page: Page,
     folder: PathBuf,
 }
 
 impl Report {
-    fn heading(self, title: &str, setting: &str) -> Self {
+    pub(crate) fn start(folder: PathBuf, method: &str) -> Result<Self> {
+        std::fs::create_dir_all(&folder)?;
+        println!("{method}");
+        Ok(Self { page: Page::new("The papers, reproduced").paragraph(method), folder })
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        let index = self.folder.join("index.html");
+        std::fs::write(&index, self.page.to_html()?)?;
+        println!("\nThe figures are in {}", index.display());
+        Ok(())
+    }
+
+    pub(crate) fn heading(self, title: &str, setting: &str) -> Self {
         println!("\n== {title} ==\n{setting}");
         Self { page: self.page.heading(title).paragraph(setting), ..self }
     }
 
-    fn claims(self, name: &str, claims: Vec<Claim>) -> Result<Self> {
+    pub(crate) fn claims(self, name: &str, claims: Vec<Claim>) -> Result<Self> {
         let row = |Claim { published, measured, holds, why_not }| {
             let verdict = if holds { "Agrees.".into() } else { format!("Differs. {why_not}") };
             println!("\npublished: {published}\nmeasured:  {measured}\n           {verdict}");
@@ -70,7 +49,7 @@ impl Report {
         self.table_on_page(name, &["published", "measured", "verdict"], &rows)
     }
 
-    fn table(self, name: &str, header: &[&str], rows: &[Vec<String>]) -> Result<Self> {
+    pub(crate) fn table(self, name: &str, header: &[&str], rows: &[Vec<String>]) -> Result<Self> {
         let lines: Vec<Vec<&str>> = [header.to_vec()]
             .into_iter()
             .chain(rows.iter().map(|row| row.iter().map(String::as_str).collect()))
@@ -98,7 +77,7 @@ impl Report {
     }
 
     /// Adds a figure, and saves its numbers as `name.csv`.
-    fn figure(
+    pub(crate) fn figure(
         self,
         name: &str,
         title: &str,
@@ -117,10 +96,9 @@ impl Report {
     }
 
     fn save(&self, name: &str, header: &[&str], rows: &[Vec<String>]) -> Result<()> {
-        Ok(sigdet_io::write_table_csv(
-            File::create(self.folder.join(format!("{name}.csv")))?,
-            header,
-            rows,
-        )?)
+        let mut file = csv::Writer::from_path(self.folder.join(format!("{name}.csv")))?;
+        file.write_record(header)?;
+        rows.iter().try_for_each(|row| file.write_record(row))?;
+        Ok(file.flush()?)
     }
 }

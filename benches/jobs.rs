@@ -5,7 +5,9 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use sigdet_core::{Random, Samples, Unmonitored};
 use sigdet_pipeline::{Method, Model};
 use sigdet_train::Options;
-use sigdet_workflow::{Marks, Recordings, Signal, Simulation, TrainingJob, reports, scan_files};
+use sigdet_workflow::{
+    DistributionJob, Marks, Recordings, Signal, Simulation, TrainingJob, reports, scan_files,
+};
 
 fn simulated(name: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -59,5 +61,18 @@ fn recordings(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, windows, recordings);
+fn pictures(criterion: &mut Criterion) {
+    let folder = simulated("recording");
+    let [recording, picture] = ["test.wav", "test.png"].map(|name| folder.path().join(name));
+    let mut group = criterion.benchmark_group("picture");
+    for (kind, seconds) in [("spectrogram", 120.0), ("spwvd", 10.0), ("wvd", 0.5)] {
+        let job =
+            DistributionJob { kind: Some(kind.into()), end: Some(seconds), ..Default::default() };
+        group.sample_size(10).bench_function(format!("{kind} of {seconds} s"), |bencher| {
+            bencher.iter(|| job.run(&recording, &picture, &Unmonitored).unwrap())
+        });
+    }
+}
+
+criterion_group!(benches, windows, recordings, pictures);
 criterion_main!(benches);

@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use draws::Mean;
 use sigdet_core::{Random, Span, Unmonitored};
 use sigdet_io::{MarkRow, MarkTable, Marked, is_same_label};
 use sigdet_pipeline::Model;
@@ -13,7 +14,6 @@ use sigdet_train::Options;
 use sigdet_workflow::review::{Edit, Item, Purpose, Review};
 use sigdet_workflow::{Marks, Reading, Recordings, Signal, TrainingJob};
 
-use crate::draws::Mean;
 use crate::programs::Programs;
 use crate::tasks::{Task, scores_of};
 

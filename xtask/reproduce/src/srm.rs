@@ -2,17 +2,16 @@
 //! design".
 
 use anyhow::{Context, Result};
+use draws::{Mean, repeat};
 use sigdet_core::{Random, Scorer, Unmonitored};
 use sigdet_pipeline::Method;
-use sigdet_report::{Axis, Chart};
+use sigdet_report::{Axis, Chart, Heatmap};
 use sigdet_simulate::{Problem, Signal};
 use sigdet_stats::Confusion;
 use sigdet_tfr::{Grid, Kernel, Plan};
 use sigdet_train::{Options, Reference, WignerSearch, WignerSelection, train};
-use sigdet_workflow::reports;
 
-use super::{Claim, Report};
-use crate::draws::{Mean, repeat};
+use crate::report::{Claim, Report};
 
 /// 270 to train on and 150 to validate on.
 const PER_CLASS: usize = 420;
@@ -66,7 +65,7 @@ fn draw(problem: &Problem, random: &mut Random) -> Result<Draw> {
     })
 }
 
-pub(super) fn run(report: Report, draws: u64) -> Result<Report> {
+pub(crate) fn run(report: Report, draws: u64) -> Result<Report> {
     let problem = Problem::named("srm").context("the problem exists")?;
     let draws = repeat("structural risk minimisation", draws, |random| draw(&problem, random))?;
     let setting = "Richard and Lengellé. 420 examples a class, and 20,000 to test. The paper \
@@ -173,10 +172,14 @@ fn image(
     reference: &Reference,
 ) -> Result<Report> {
     let (side, bin) = (reference.side, 0.5 / reference.side as f64);
-    let axes = [
+    let [time, frequency] = [
         Axis::linear("time (samples)").range(-0.5, side as f64 - 0.5),
         Axis::linear("frequency (cycles a sample)").range(-bin / 2.0, 0.5 - bin / 2.0),
     ];
+    let mut picture = Heatmap::new(reference.weights.clone(), side, time, frequency);
+    if let Some(partition) = &reference.partition {
+        picture = picture.outline(partition.cells(side));
+    }
     let numbers = reference
         .weights
         .iter()
@@ -187,7 +190,7 @@ fn image(
         name,
         title,
         caption,
-        reports::reference(reference, axes),
+        picture.diverging().scale_label("weight"),
         &["time", "frequency", "value"],
         numbers,
     )

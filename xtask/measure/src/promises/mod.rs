@@ -5,10 +5,10 @@ mod recordings;
 mod tables;
 
 use anyhow::Result;
+use draws::{Mean, repeat};
 use sigdet_core::Random;
 use sigdet_pipeline::Model;
 
-use crate::draws::{Mean, repeat};
 pub(crate) use real::run as on_tasks;
 
 /// How one model fared in new noise. Rates are shares of the promised one.

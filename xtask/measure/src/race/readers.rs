@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use sigdet_core::Unmonitored;
 use sigdet_workflow::{Reading, Signal};
 
-use super::{Heat, Race, best_time, check_agreement};
+use super::heat::{Race, Times, check_agreement};
 use crate::programs::{arguments, number, output_of};
 
 /// The samples of each channel that a thread reads at a time.
@@ -16,23 +16,26 @@ const STRETCH: u64 = 1 << 18;
 const MOST_MEGABYTES: f64 = 200.0;
 
 pub(super) fn run(race: &Race<'_>) -> Result<()> {
-    for line in race.programs.script("peers/reader_peer.py", arguments![race.folder])? {
+    let heat = race.heat(3, "f64, its own");
+    let values = if race.is_quick { "3000000" } else { "30000000" };
+    for line in heat.peer("reader_peer.py", arguments![race.folder, "--values", values])? {
         let path = Path::new(line["file"].as_str().context("the line names no file")?);
         let name = path.file_name().unwrap_or_default().display().to_string();
-        let (rust, power) = best_time(|| power_of(path));
+        let (rust, power) = heat.time(|| power_of(path));
         // The lossy decoders, and some peers, work in single precision.
         check_agreement(&name, power?, &line, "power", 1e-5)?;
         let megabytes = output_of(Command::new(std::env::current_exe()?).arg("stream").arg(path))?;
         let megabytes: f64 = megabytes.trim().parse()?;
         ensure!(megabytes < MOST_MEGABYTES, "{name}: streaming took {megabytes} MB");
-        Heat {
-            work: &format!("read {name}, streamed in {megabytes:.0} MB"),
-            target: 1.0,
-            peer: (line["peer"].as_str().unwrap_or_default(), number(&line, "seconds")?),
-            rust,
-            python: Some(number(&line, "python")?),
-        }
-        .print();
+        heat.print(
+            &format!("read {name}, streamed in {megabytes:.0} MB"),
+            1.0,
+            Times {
+                peer: (line["peer"].as_str().unwrap_or_default(), number(&line, "seconds")?),
+                rust,
+                python: Some(number(&line, "python")?),
+            },
+        );
     }
     Ok(())
 }

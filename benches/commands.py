@@ -24,7 +24,7 @@ Job = tuple[str, str, Callable[[], object] | None]
 
 
 def run(command: str) -> None:
-    subprocess.run([sys.argv[1], *command.split()], check=True, capture_output=True)
+    subprocess.run([sys.argv[1], *command.split()], check=True, stdout=subprocess.DEVNULL)
 
 
 def table(path: str) -> tuple[np.ndarray, np.ndarray]:
@@ -43,7 +43,7 @@ def on_tables(scale: int) -> Iterator[Job]:
     model = Detector.load("table.json")
     yield (
         f"score {size}",
-        "score table.json many/train.csv -o scores.csv",
+        "score table.json many/train.csv",
         lambda: model.score_samples(many),
     )
     yield (

@@ -99,7 +99,8 @@ def wigner(path: Path) -> None:
     even, odd = scipy.fft.fft(taps)
     ramped.spectrum = odd * plain.h[:, None]
     slopes = np.gradient(np.r_[plain.h[1], plain.h, 0, 0])[1:-1]
-    sloped.lags, sloped.spectrum = len(slopes), 1j * even * slopes[:, None]
+    # Its products are the conjugates of the definition's.
+    sloped.lags, sloped.spectrum = len(slopes), -1j * even * slopes[:, None]
 
     def reassigned() -> Real:
         values, delays, shifts = (

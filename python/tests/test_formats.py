@@ -32,8 +32,10 @@ def marks(*given, **reading):
 
 
 def damaged(path, words="damaged|truncated", **reading):
-    with pytest.warns(sigdet.SigdetWarning, match=words):
-        return sigdet.read(path, **reading).samples
+    with pytest.warns(sigdet.SigdetWarning, match=words) as notes:
+        samples = sigdet.read(path, **reading).samples
+    assert len({str(note.message) for note in notes}) == len(notes)
+    return samples
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 mod archives;
 mod channels;
 mod checking;
+mod distributions;
 mod docs;
 mod kinds;
 mod promises;

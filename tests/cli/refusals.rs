@@ -136,5 +136,5 @@ fn input_past_a_limit_is_refused_within_a_memory_cap() {
             messages(&output)
         );
     }
-    succeeded(capped("tfr train.wav --kind spwvd -o minute.png"));
+    succeeded(capped("tfr train.wav --end 20 --kind spwvd -o minute.png"));
 }

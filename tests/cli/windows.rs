@@ -126,31 +126,3 @@ fn power_gives_the_published_check_values() {
     assert!((number(&desk.json("power --complex --snr 8 --pd 0.8899"), "pfa") - 0.01).abs() < 1e-5);
     desk.refuses("power --pd 0.9", 2, &["exactly two"]);
 }
-
-#[test]
-fn tfr_writes_each_format_with_a_tone_in_its_bin() {
-    let desk = Desk::new();
-    let tone: Vec<f64> =
-        (0..128).map(|time| (std::f64::consts::TAU * 0.125 * f64::from(time)).cos()).collect();
-    sigdet_io::write_npy(fs::File::create(desk.path("batch.npy")).unwrap(), &tone, &[2, 64])
-        .unwrap();
-    desk.write("tone.csv", tone.iter().map(|value| format!("{value}\n")).collect::<String>());
-    let summary = desk.json("tfr batch.npy --kind spwvd -o batch-out.npy");
-    assert!(
-        summary["shape"] == serde_json::json!([2, 64, 64])
-            && number(&summary, "compute_seconds") > 0.0
-    );
-
-    desk.text("tfr tone.csv --kind pwvd --bins 32 --time-step 16 -o out.csv");
-    let middle: Vec<f64> = desk
-        .read("out.csv")
-        .lines()
-        .nth(4)
-        .unwrap()
-        .split(',')
-        .map(|cell| cell.parse().unwrap())
-        .collect();
-    assert_eq!((0..32).max_by(|&a, &b| middle[a].total_cmp(&middle[b])), Some(8));
-    desk.text("tfr tone.csv --rate 100 -o out.png");
-    assert!(fs::read(desk.path("out.png")).unwrap().starts_with(b"\x89PNG"));
-}

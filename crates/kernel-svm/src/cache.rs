@@ -9,8 +9,12 @@ use crate::tiles::{add_expansion, fill_rows};
 const WORTH_CACHING: usize = 48;
 /// With more, computing a row takes several times as long as storing it, as measured with AVX2.
 const WORTH_CACHING_AT_ONCE: usize = 96;
+/// The uses from which a row is otherwise kept.
+const RECURRING: u8 = 3;
 /// Targets that one task updates from the cached rows.
 const TASK_TARGETS: usize = 1024;
+/// Rows that one task allocates or copies.
+const TASK_ROWS: usize = 64;
 
 /// The kernel rows of a set of points over that set, in bounded memory.
 ///
@@ -22,8 +26,8 @@ pub(crate) struct Rows<'a, T> {
     members: &'a [usize],
     targets: Targets<T>,
     uses: Vec<u8>,
-    /// The use of a row at which it is kept.
-    kept_from: u8,
+    /// Whether each row is kept from its first use.
+    pub(crate) keeps_all: bool,
     kept: Vec<Option<Aligned<T>>>,
     capacity: usize,
     room: usize,
@@ -50,7 +54,7 @@ impl<'a, T: Real> Rows<'a, T> {
             members,
             targets,
             uses: vec![0; members.len()],
-            kept_from: if keeps_all { 1 } else { 3 },
+            keeps_all,
             kept: vec![None; members.len()],
             capacity,
             room: capacity,
@@ -60,6 +64,22 @@ impl<'a, T: Real> Rows<'a, T> {
     pub(crate) fn clear(&mut self) {
         self.kept.fill(None);
         self.room = self.capacity;
+    }
+
+    /// Writes the kernel between each two of some members, to a row for each.
+    pub(crate) fn among(&mut self, chosen: &[usize], matrix: &mut [&mut [T]]) {
+        if !self.keeps_all {
+            let points = || chosen.iter().map(|&member| self.members[member]);
+            let (centres, targets) =
+                (self.points.interleave(points()), self.points.interleave(points()));
+            return fill_rows(self.kernel, &centres, &targets, matrix);
+        }
+        self.admit(chosen.iter().copied());
+        matrix.par_iter_mut().zip(chosen).with_min_len(TASK_ROWS).for_each(|(row, &member)| {
+            let whole = self.kept[member].as_deref().expect("there is room for every row");
+            row.fill(T::of(0.0));
+            row.iter_mut().zip(chosen).for_each(|(value, &other)| *value = whole[other]);
+        });
     }
 
     /// Adds to `sums` the row of each given member, times its coefficient.
@@ -93,15 +113,15 @@ impl<'a, T: Real> Rows<'a, T> {
         let mut admitted = Vec::new();
         for member in needed {
             self.uses[member] = self.uses[member].saturating_add(1);
-            let is_due = self.uses[member] >= self.kept_from && self.kept[member].is_none();
-            if is_due && admitted.len() < self.room {
+            let is_due = self.keeps_all || self.uses[member] >= RECURRING;
+            if is_due && self.kept[member].is_none() && admitted.len() < self.room {
                 admitted.push(member);
             }
         }
         self.room -= admitted.len();
         let length = self.members.len().next_multiple_of(PANEL);
         let mut rows: Vec<Aligned<T>> =
-            admitted.par_iter().with_min_len(32).map(|_| Aligned::zeros(length)).collect();
+            admitted.par_iter().with_min_len(TASK_ROWS).map(|_| Aligned::zeros(length)).collect();
         let centres = self.points.interleave(admitted.iter().map(|&member| self.members[member]));
         fill_rows(
             self.kernel,

@@ -10,7 +10,7 @@ use sigdet_vector::{Aligned, Real, with_simd};
 use crate::cache::Rows;
 use crate::points::{PANEL, Points};
 use crate::smo::{self, Variable};
-use crate::tiles::{add_expansion, fill_rows};
+use crate::tiles::add_expansion;
 use crate::{Error, Kernel};
 
 /// Variables in a working set. Their kernel matrix stays in the second-level cache.
@@ -141,7 +141,9 @@ impl<T: Real> Solver<'_, T> {
                     | (variable.can_fall() & (gradient <= top))
             };
             let violators: Vec<usize> = (0..members.len()).filter(in_a_violating_pair).collect();
-            let moved = if members.len() > SMALL && 2 * violators.len() < members.len() {
+            // A shrunken problem would compute again the rows that are all being kept.
+            let may_shrink = members.len() > SMALL && !rows.keeps_all;
+            let moved = if may_shrink && 2 * violators.len() < members.len() {
                 rows.clear();
                 self.shrink(state, &violators, tolerance.max(SHRUNKEN_GAIN * violation))?
             } else {
@@ -153,7 +155,7 @@ impl<T: Real> Solver<'_, T> {
                     tolerance
                 };
                 let mut part = state.select(&working);
-                self.solve_densely(&mut part, target)?;
+                self.solve_densely(&mut part, target, |matrix| rows.among(&working, matrix))?;
                 let falls = state.adopt(&working, &part);
                 rows.add(&falls, &mut state.gradient);
                 !falls.is_empty()
@@ -196,20 +198,20 @@ impl<T: Real> Solver<'_, T> {
         Ok(!changed.is_empty())
     }
 
-    fn solve_densely(&mut self, part: &mut State, tolerance: f64) -> Result<(), Error> {
-        let (count, members) = (part.members.len(), || part.members.iter().copied());
+    /// Solves for some variables, whose kernel `fill` writes to a row for each.
+    fn solve_densely(
+        &mut self,
+        part: &mut State,
+        tolerance: f64,
+        fill: impl FnOnce(&mut [&mut [T]]),
+    ) -> Result<(), Error> {
+        let count = part.members.len();
         let size = count.next_multiple_of(PANEL);
         if self.matrix.len() < count * size {
             self.matrix = Aligned::zeros(count * size);
         }
         let matrix = &mut self.matrix[..count * size];
-        let mut rows: Vec<&mut [T]> = matrix.chunks_exact_mut(size).collect();
-        fill_rows(
-            self.kernel,
-            &self.points.interleave(members()),
-            &self.points.interleave(members()),
-            &mut rows,
-        );
+        fill(&mut matrix.chunks_exact_mut(size).collect::<Vec<_>>());
         if matches!(self.kernel, Kernel::Custom(_))
             && !matrix.iter().all(|&value| value.into().is_finite())
         {

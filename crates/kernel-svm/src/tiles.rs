@@ -12,6 +12,8 @@ const TASK_WORK: usize = 1 << 19;
 const FUNCTION_WORK: usize = 12;
 /// Groups whose terms are summed in the points' precision before they join a sum of `f64`.
 const GROUPS_PER_SUM: usize = 8;
+/// The fewest groups that share one pass over the targets, which may outgrow the cache.
+const GROUPS_PER_PASS: usize = 11;
 
 type Tile<S, T> = [[Vector<S, T>; 2]; GROUP];
 
@@ -81,7 +83,7 @@ pub(crate) fn fill_rows<T: Real>(
     targets: &Targets<T>,
     rows: &mut [&mut [T]],
 ) {
-    let share = sets_per_task(targets.count * GROUP, targets.stride);
+    let share = sets_per_task(targets.count * GROUP, targets.stride).max(GROUPS_PER_PASS);
     let task = |(task, rows): (usize, &mut [&mut [T]])| {
         with_simd!(|simd| for panel in 0..targets.set_count() {
             for (group, rows) in (task * share..).zip(rows.chunks_mut(GROUP)) {

@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Html, html};
 
 use crate::text::printable;
-use crate::{Error, Figure, Result};
+use crate::{Figure, Result};
 
 /// Has the browser enforce that the page runs nothing and fetches nothing.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";

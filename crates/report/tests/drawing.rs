@@ -1,7 +1,7 @@
 //! Figures and pages as a caller sees them, on awkward data and awkward text.
 
 use roxmltree::Document;
-use sigdet_report::{Axis, Chart, Error, Heatmap, Page};
+use sigdet_report::{Axis, Chart, Heatmap, Page};
 
 const AWKWARD: &str = "<script>a && \"b\" 'c'</script>\0\x1b\u{ffff}\n]]> Ωж鯨";
 const SHOWN: &str = "<script>a && \"b\" 'c'</script>\u{fffd}\u{fffd}\u{fffd} ]]> Ωж鯨";

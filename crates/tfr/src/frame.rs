@@ -1,19 +1,15 @@
-//! The spectrum of one frame, which every short-time transform here is made of.
+//! A frame's window, and the spectrum of one frame.
 
 use sigdet_core::Field;
 use sigdet_fft::{Complex, Precision, Transform};
 use sigdet_vector::with_simd;
 
-/// A window and a Fourier transform, in single or double precision. Threads may share it.
+/// One frame of a short-time transform, in single or double precision. Threads may share it.
 ///
 /// Phases are those at the frame's centre, which is sample `length / 2`.
 pub struct FrameTransform<T> {
-    field: Field,
-    /// A weight for each value, so two for a complex sample.
-    pub(crate) weights: Vec<T>,
-    pub(crate) transform: Transform<T>,
-    size: usize,
-    removes_mean: bool,
+    taper: Taper<T>,
+    transform: Transform<T>,
 }
 
 /// Working memory, which successive frames reuse.
@@ -33,25 +29,18 @@ impl<T: Precision> FrameTransform<T> {
     /// If `size` is zero.
     pub fn new(field: Field, window: &[f64], size: usize) -> Self {
         assert!(size > 0, "a transform needs a size");
-        let repeated =
-            |&weight: &f64| std::iter::repeat_n(T::of(weight), field.values_per_sample());
-        let weights = window.iter().flat_map(repeated).collect();
-        Self { field, weights, transform: Transform::new(field, size), size, removes_mean: false }
+        Self { taper: Taper::new(field, window, size), transform: Transform::new(field, size) }
     }
 
     /// Makes each frame lose its mean first.
-    pub fn without_mean(self) -> Self {
-        Self { removes_mean: true, ..self }
+    pub fn without_mean(mut self) -> Self {
+        self.taper.removes_mean = true;
+        self
     }
 
     /// The values in a frame. A complex sample is two.
     pub fn width(&self) -> usize {
-        self.weights.len()
-    }
-
-    /// The frequencies round the whole circle.
-    pub fn size(&self) -> usize {
-        self.size
+        self.taper.weights.len()
     }
 
     /// The values in a spectrum. That of real samples has no negative frequencies.
@@ -67,29 +56,65 @@ impl<T: Precision> FrameTransform<T> {
         assert_eq!(frame.len(), self.width());
         let FrameScratch { circle, bins, spare } = scratch;
         circle.clear();
-        circle.resize(self.size * self.field.values_per_sample(), T::of(0.0));
-        with_simd!(|_simd| self.wrap(frame, circle));
+        circle.resize(self.taper.circle_width(), T::of(0.0));
+        with_simd!(|_simd| self.taper.add(frame, circle));
         self.transform.forward(circle, bins, spare);
         bins
     }
+}
 
-    /// The place on the circle of a frame's first value, which puts its centre at zero.
-    pub(crate) fn first_place(&self) -> usize {
-        let parts = self.field.values_per_sample();
-        (self.size - self.width() / parts / 2 % self.size) % self.size * parts
+/// Weighs a frame, and lays it round a circle of `size` samples with its centre at zero.
+pub(crate) struct Taper<T> {
+    pub(crate) field: Field,
+    /// A weight for each value, so two for a complex sample.
+    pub(crate) weights: Vec<T>,
+    pub(crate) size: usize,
+    removes_mean: bool,
+}
+
+impl<T: Precision> Taper<T> {
+    pub(crate) fn new(field: Field, window: &[f64], size: usize) -> Self {
+        let repeated =
+            |&weight: &f64| std::iter::repeat_n(T::of(weight), field.values_per_sample());
+        Self {
+            field,
+            weights: window.iter().flat_map(repeated).collect(),
+            size,
+            removes_mean: false,
+        }
     }
 
-    /// Adds the tapered frame to a circle of zeros.
+    /// The samples in a frame.
+    pub(crate) fn length(&self) -> usize {
+        self.weights.len() / self.field.values_per_sample()
+    }
+
+    /// The values round the circle.
+    pub(crate) fn circle_width(&self) -> usize {
+        self.size * self.field.values_per_sample()
+    }
+
+    /// The place on the circle of a frame's first value.
+    pub(crate) fn first_place(&self) -> usize {
+        (self.size - self.length() / 2 % self.size) % self.size * self.field.values_per_sample()
+    }
+
+    /// Adds the tapered frame to a circle.
     #[inline(always)]
-    fn wrap(&self, mut frame: &[T], circle: &mut [T]) {
+    pub(crate) fn add(&self, mut frame: &[T], circle: &mut [T]) {
         let means = if self.removes_mean { self.means(frame) } else { [T::of(0.0); 2] };
         let (mut weights, mut place) = (&self.weights[..], self.first_place());
         while !frame.is_empty() {
-            let count = frame.len().min(circle.len() - place);
-            let products = frame[..count].iter().zip(weights).enumerate();
-            for (slot, (index, (&value, &weight))) in circle[place..].iter_mut().zip(products) {
-                let mean = if index % 2 == 0 { means[0] } else { means[1] };
-                *slot = *slot + (value - mean) * weight;
+            let count = frame.len().min(self.circle_width() - place);
+            let terms = circle[place..][..count].iter_mut().zip(frame).zip(weights);
+            if means[0] == means[1] {
+                for ((slot, &value), &weight) in terms {
+                    *slot = *slot + (value - means[0]) * weight;
+                }
+            } else {
+                for (index, ((slot, &value), &weight)) in terms.enumerate() {
+                    *slot = *slot + (value - means[index % 2]) * weight;
+                }
             }
             (frame, weights, place) = (&frame[count..], &weights[count..], 0);
         }

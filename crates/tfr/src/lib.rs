@@ -14,6 +14,7 @@ mod plan;
 mod products;
 mod reassignment;
 mod ridges;
+mod side_by_side;
 mod smoothing;
 mod stft;
 mod tasks;

@@ -1,7 +1,6 @@
 use std::f64::consts::TAU;
 
 use rayon::prelude::*;
-use sigdet_core::Field;
 use sigdet_fft::Complex64;
 
 use crate::buffer::Buffer;
@@ -59,7 +58,7 @@ impl Plan {
                 let mut taper = window.weights(samples | 1);
                 let norm = taper.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
                 taper.iter_mut().for_each(|weight| *weight /= norm);
-                Method::Frames(Stft::new(Field::Complex, &taper, grid.time_step, 2 * grid.bins)?)
+                Method::Frames(Stft::upper_half(&taper, grid.time_step, grid.bins))
             }
             _ => Method::Products(Lagged::new(&weights, grid)),
         };
@@ -166,7 +165,7 @@ impl Plan {
         let images = values.par_chunks_exact_mut(times * bins);
         images.zip(signals.par_chunks_exact(self.weights.length)).for_each(|(image, signal)| {
             image.par_chunks_mut(share * bins).enumerate().for_each(|(task, rows)| {
-                stft.fill_powers(bytemuck::cast_slice(signal), task * share, rows, bins);
+                stft.fill_powers(bytemuck::cast_slice(signal), task * share, rows);
             });
         });
         Ok(())

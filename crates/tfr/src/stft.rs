@@ -1,20 +1,26 @@
 //! The short-time Fourier transform, its inverse and its spectrograms.
 
+use std::borrow::Cow;
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use sigdet_core::Field;
-use sigdet_fft::Complex64;
+use sigdet_fft::{Complex64, Transform};
 
 use crate::buffer::Buffer;
 use crate::error::{Error, checked_size, count_signals, require_nonzero, require_size};
-use crate::frame::{FrameScratch, FrameTransform};
+use crate::frame::{FrameScratch, Taper};
 use crate::reassignment::{Move, Reassignment};
+use crate::side_by_side::SideBySide;
 use crate::tasks::items_per_task;
 use crate::window::slopes;
 
 /// A sample whose squared weights sum to less than this share of the largest cannot be recovered.
 const LEAST_COVER: f64 = 1e-20;
+/// The frames whose spectra are held at once on the way to something else. Every instruction set
+/// takes this many in whole steps.
+const RUN: usize = 16;
 
 /// A short-time Fourier transform of signals of any length. Threads may share it.
 ///
@@ -24,15 +30,8 @@ pub struct Stft {
     field: Field,
     window: Vec<f64>,
     hop: usize,
-    transform: FrameTransform<f64>,
-}
-
-/// Working memory for one thread.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    frame: FrameScratch<f64>,
-    /// A frame that reaches past an end of the signal.
-    padded: Vec<f64>,
+    size: usize,
+    spectra: SideBySide,
 }
 
 impl Stft {
@@ -44,13 +43,19 @@ impl Stft {
         require_nonzero(&[("the window", window.len()), ("the hop", hop), ("the size", size)])?;
         checked_size(&[size.max(window.len()), 128])?;
         count_signals(window, window.len()).map_err(|_| Error::Weights)?;
-        let transform = FrameTransform::new(field, window, size);
-        Ok(Self { field, window: window.into(), hop, transform })
+        Ok(Self { field, window: window.into(), hop, size, spectra: plan(field, window, size) })
+    }
+
+    /// The same for the bins of a complex signal from zero frequency to just below half the rate.
+    pub(crate) fn upper_half(window: &[f64], hop: usize, bins: usize) -> Self {
+        let (field, size) = (Field::Complex, 2 * bins);
+        let spectra = SideBySide::new(Taper::new(field, window, size), 0, bins);
+        Self { field, window: window.into(), hop, size, spectra }
     }
 
     /// The numbers of frames and of bins for a signal of `length` samples.
     pub fn shape(&self, length: usize) -> (usize, usize) {
-        (length.saturating_sub(1).div_ceil(self.hop) + 1, self.transform.bins())
+        (length.saturating_sub(1).div_ceil(self.hop) + 1, self.spectra.bins())
     }
 
     /// The centre of each frame in seconds, at `rate` samples a second.
@@ -60,8 +65,10 @@ impl Stft {
 
     /// Each bin's frequency in hertz. For complex samples, they start at minus half the rate.
     pub fn frequencies(&self, rate: f64) -> Vec<f64> {
-        let hertz = |bin: usize| bin as f64 * rate / self.transform.size() as f64;
-        (0..self.transform.bins()).map(|bin| hertz(bin) - hertz(self.negative_bins())).collect()
+        let hertz = |bin: usize| bin as f64 * rate / self.size as f64;
+        (0..self.spectra.bins())
+            .map(|bin| hertz(bin) - hertz(negative_bins(self.field, self.size)))
+            .collect()
     }
 
     /// The transform of a signal. A complex sample is two values.
@@ -69,7 +76,7 @@ impl Stft {
     /// # Errors
     /// If the signal is empty or not finite, or the result is too large.
     pub fn forward(&self, signal: &[f64]) -> Result<Buffer<Complex64>, Error> {
-        self.map_bins(signal, |value| value)
+        self.in_tasks(signal, |first, rows| self.fill(&self.spectra, signal, first, rows))
     }
 
     /// The squared magnitudes of [`Self::forward`].
@@ -77,7 +84,7 @@ impl Stft {
     /// # Errors
     /// As for [`Self::forward`].
     pub fn spectrogram(&self, signal: &[f64]) -> Result<Buffer, Error> {
-        self.map_bins(signal, |value| value.norm_sqr())
+        self.in_tasks(signal, |first, rows| self.fill_powers(signal, first, rows))
     }
 
     /// The spectrogram with each value moved to its centre of gravity, which makes tones, clicks
@@ -87,18 +94,25 @@ impl Stft {
     /// As for [`Self::forward`].
     pub fn reassigned(&self, signal: &[f64]) -> Result<Buffer, Error> {
         let mut image = Buffer::zeros(self.result_size::<f64>(signal)?)?;
-        let (size, bins) = (self.transform.size(), self.transform.bins());
+        let (bins, frames) = (self.spectra.bins(), image.len() / self.spectra.bins());
         let offsets = (0..).map(|place| f64::from(place) - (self.window.len() / 2) as f64);
         let ramped: Vec<f64> = offsets.zip(&self.window).map(|(offset, w)| offset * w).collect();
-        let ramped = FrameTransform::new(self.field, &ramped, size);
-        let sloped = FrameTransform::new(self.field, &slopes(&self.window), size);
+        let [ramped, sloped] =
+            [ramped, slopes(&self.window)].map(|window| plan(self.field, &window, self.size));
 
-        let (frames_per_sample, bins_per_radian) = (1.0 / self.hop as f64, size as f64 / TAU);
-        let moves = |scratch: &mut [Scratch; 3], frame: usize, moves: &mut Vec<Move>| {
-            let [plain_scratch, ramped_scratch, sloped_scratch] = scratch;
-            let plain = self.spectrum(&self.transform, signal, frame, plain_scratch);
-            let ramped = self.spectrum(&ramped, signal, frame, ramped_scratch);
-            let sloped = self.spectrum(&sloped, signal, frame, sloped_scratch);
+        let (frames_per_sample, bins_per_radian) = (1.0 / self.hop as f64, self.size as f64 / TAU);
+        let moves = |held: &mut Held, frame: usize, moves: &mut Vec<Move>| {
+            if !held.frames.contains(&frame) {
+                let first = frame / RUN * RUN;
+                held.frames = first..frames.min(first + RUN);
+                for (plan, rows) in [&self.spectra, &ramped, &sloped].iter().zip(&mut held.spectra)
+                {
+                    rows.resize(held.frames.len() * bins, Complex64::ZERO);
+                    self.fill(plan, signal, first, rows);
+                }
+            }
+            let [plain, ramped, sloped] =
+                held.spectra.each_ref().map(|rows| &rows[frame % RUN * bins..][..bins]);
             moves.extend(plain.iter().zip(ramped).zip(sloped).map(|((plain, ramped), sloped)| {
                 Move {
                     value: plain.norm_sqr(),
@@ -106,7 +120,6 @@ impl Stft {
                     bin_moment: -(sloped * plain.conj()).im * bins_per_radian,
                 }
             }));
-            moves.rotate_right(self.negative_bins());
         };
         let reach = (self.window.len() / 2).div_ceil(self.hop);
         Reassignment { bins, reach, wraps: self.field == Field::Complex }.fill(&mut image, moves);
@@ -123,18 +136,19 @@ impl Stft {
         require_nonzero(&[("the length", length)])?;
         let ((frames, bins), parts) = (self.shape(length), self.field.values_per_sample());
         require_size("the transform", checked_size(&[frames, bins])?, spectra.len())?;
-        if self.transform.size() < self.window.len() {
-            return Err(Error::Wrapped { size: self.transform.size(), window: self.window.len() });
+        if self.size < self.window.len() {
+            return Err(Error::Wrapped { size: self.size, window: self.window.len() });
         }
         let mut signal = Buffer::zeros(checked_size(&[length, parts])?)?;
+        let transform = Transform::new(self.field, self.size);
         // Frames that straddle two tasks are transformed by both.
         let share = (16 * self.window.len()).max(1 << 13);
-        signal
-            .par_chunks_mut(share * parts)
-            .enumerate()
-            .try_for_each_init(FrameScratch::default, |scratch, (task, part)| {
-                self.overlap_add(spectra, task * share, part, scratch)
-            })?;
+        signal.par_chunks_mut(share * parts).enumerate().try_for_each_init(
+            FrameScratch::default,
+            |scratch, (task, part)| {
+                self.overlap_add(&transform, spectra, task * share, part, scratch)
+            },
+        )?;
         count_signals(&signal, length * parts).map_err(|_| Error::Spectra)?;
         Ok(signal)
     }
@@ -142,13 +156,14 @@ impl Stft {
     /// Fills the part of a signal from sample `first` on.
     fn overlap_add(
         &self,
+        transform: &Transform<f64>,
         spectra: &[Complex64],
         first: usize,
         part: &mut [f64],
         FrameScratch { circle, bins, spare }: &mut FrameScratch<f64>,
     ) -> Result<(), Error> {
-        let FrameTransform { weights, transform, .. } = &self.transform;
-        let (parts, size) = (self.field.values_per_sample(), self.transform.size());
+        let taper @ Taper { weights, .. } = &self.spectra.taper;
+        let (parts, size) = (self.field.values_per_sample(), self.size);
         // Places count from the start of the first frame.
         let start = (first + self.window.len() / 2) * parts;
         let (end, step) = (start + part.len(), self.hop.saturating_mul(parts));
@@ -158,10 +173,10 @@ impl Stft {
         let spectra = spectra.chunks_exact(transform.bins()).skip(frames.start);
         for (frame, spectrum) in frames.zip(spectra) {
             bins.clear();
-            bins.extend_from_slice(&spectrum[self.negative_bins()..]);
-            bins.extend_from_slice(&spectrum[..self.negative_bins()]);
+            bins.extend_from_slice(&spectrum[negative_bins(self.field, self.size)..]);
+            bins.extend_from_slice(&spectrum[..negative_bins(self.field, self.size)]);
             transform.inverse(bins, circle, spare);
-            circle.rotate_left(self.transform.first_place());
+            circle.rotate_left(taper.first_place());
 
             let (skipped, own) = (start.saturating_sub(frame * step), (frame * step).max(start));
             let sums = part[own - start..].iter_mut().zip(&mut cover[own - start..]);
@@ -179,10 +194,6 @@ impl Stft {
         Ok(())
     }
 
-    fn negative_bins(&self) -> usize {
-        if self.field == Field::Complex { self.transform.size() / 2 } else { 0 }
-    }
-
     fn result_size<T>(&self, signal: &[f64]) -> Result<usize, Error> {
         let parts = self.field.values_per_sample();
         let length = signal.len() / parts;
@@ -197,60 +208,71 @@ impl Stft {
         Ok(frames * bins)
     }
 
-    fn map_bins<T: bytemuck::Pod + Send>(
+    /// Has each thread fill some rows of a result, from a frame on.
+    fn in_tasks<T: bytemuck::Pod + Send>(
         &self,
         signal: &[f64],
-        map: impl Fn(Complex64) -> T + Sync,
+        fill: impl Fn(usize, &mut [T]) + Sync,
     ) -> Result<Buffer<T>, Error> {
         let mut result = Buffer::unfilled(self.result_size::<T>(signal)?)?;
-        let bins = self.transform.bins();
-        let share = items_per_task(result.len() / bins, bins);
-        result.par_chunks_mut(share * bins).enumerate().for_each(|(task, rows)| {
-            let mut scratch = Scratch::default();
-            for (frame, row) in (task * share..).zip(rows.chunks_exact_mut(bins)) {
-                let spectrum = self.spectrum(&self.transform, signal, frame, &mut scratch);
-                let (positive, negative) = spectrum.split_at(bins - self.negative_bins());
-                let (low, high) = row.split_at_mut(negative.len());
-                low.iter_mut().zip(negative).for_each(|(to, &from)| *to = map(from));
-                high.iter_mut().zip(positive).for_each(|(to, &from)| *to = map(from));
-            }
-        });
+        let bins = self.spectra.bins();
+        // Whole runs pair the same frames on any number of threads.
+        let share = items_per_task(result.len() / bins, bins).next_multiple_of(RUN);
+        result
+            .par_chunks_mut(share * bins)
+            .enumerate()
+            .for_each(|(task, rows)| fill(task * share, rows));
         Ok(result)
     }
 
-    /// Fills rows from frame `first` on with the powers of as many bins as they hold, from zero up.
-    pub(crate) fn fill_powers(&self, signal: &[f64], first: usize, rows: &mut [f64], bins: usize) {
-        let mut scratch = Scratch::default();
-        for (frame, row) in (first..).zip(rows.chunks_exact_mut(bins)) {
-            let spectrum = self.spectrum(&self.transform, signal, frame, &mut scratch);
-            row.iter_mut().zip(spectrum).for_each(|(power, value)| *power = value.norm_sqr());
+    /// Fills rows with powers, from frame `first` on.
+    pub(crate) fn fill_powers(&self, signal: &[f64], first: usize, rows: &mut [f64]) {
+        let mut spectra = Vec::new();
+        for (run, rows) in rows.chunks_mut(RUN * self.spectra.bins()).enumerate() {
+            spectra.resize(rows.len(), Complex64::ZERO);
+            self.fill(&self.spectra, signal, first + run * RUN, &mut spectra);
+            rows.iter_mut().zip(&spectra).for_each(|(power, value)| *power = value.norm_sqr());
         }
+    }
+
+    fn fill(&self, plan: &SideBySide, signal: &[f64], first: usize, rows: &mut [Complex64]) {
+        plan.fill(&|row| self.frame(signal, first + row, plan.taper.length()), rows);
+    }
+
+    /// The values of a frame, of a signal that is zero past its ends.
+    fn frame<'a>(&self, signal: &'a [f64], frame: usize, length: usize) -> Cow<'a, [f64]> {
+        let parts = self.field.values_per_sample();
+        let (width, before) = (length * parts, length / 2 * parts);
+        let centre = (frame * self.hop).saturating_mul(parts);
+        let held = signal.get(centre.saturating_sub(before)..).unwrap_or_default();
+        if centre >= before && held.len() >= width {
+            return held[..width].into();
+        }
+        let mut padded = vec![0.0; width];
+        padded[before.saturating_sub(centre)..]
+            .iter_mut()
+            .zip(held)
+            .for_each(|(to, from)| *to = *from);
+        padded.into()
     }
 
     pub(crate) fn window(&self) -> &[f64] {
         &self.window
     }
+}
 
-    /// The spectrum of one frame of a signal that is zero past its ends.
-    fn spectrum<'a>(
-        &self,
-        transform: &FrameTransform<f64>,
-        signal: &[f64],
-        frame: usize,
-        scratch: &'a mut Scratch,
-    ) -> &'a [Complex64] {
-        let (parts, width) = (self.field.values_per_sample(), transform.width());
-        let (centre, before) =
-            ((frame * self.hop).saturating_mul(parts), width / parts / 2 * parts);
-        let held = signal.get(centre.saturating_sub(before)..).unwrap_or_default();
-        if centre >= before && held.len() >= width {
-            return transform.spectrum(&held[..width], &mut scratch.frame);
-        }
-        let padded = &mut scratch.padded;
-        padded.clear();
-        padded.resize(before.saturating_sub(centre), 0.0);
-        padded.extend_from_slice(&held[..held.len().min(width - padded.len())]);
-        padded.resize(width, 0.0);
-        transform.spectrum(padded, &mut scratch.frame)
-    }
+/// The spectra of a run of frames, under a window, its ramp and its slopes.
+#[derive(Default)]
+struct Held {
+    frames: Range<usize>,
+    spectra: [Vec<Complex64>; 3],
+}
+
+fn negative_bins(field: Field, size: usize) -> usize {
+    if field == Field::Complex { size / 2 } else { 0 }
+}
+
+fn plan(field: Field, window: &[f64], size: usize) -> SideBySide {
+    let bins = if field == Field::Complex { size } else { size / 2 + 1 };
+    SideBySide::new(Taper::new(field, window, size), size - negative_bins(field, size), bins)
 }

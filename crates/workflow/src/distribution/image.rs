@@ -91,7 +91,7 @@ fn spectrogram(
 
     // The usual window blurs about as many pixels across as down, and resolves no finer than a row.
     let finest = ROWS as f64 / (high - low);
-    let even = (length as f64 / COLUMNS as f64 * finest).sqrt().min(2.0 * finest);
+    let even = 2.0 * (length as f64 / COLUMNS as f64 * finest).sqrt().min(finest);
     let usual = (even as usize).min(length / 2).clamp(8, BATCH_SAMPLES);
     let window = signals.window(job)?.unwrap_or(usual);
     let weights = job.window_shape.unwrap_or(Window::Hann).at_midpoints(window);

@@ -1,3 +1,4 @@
+use rayon::prelude::*;
 use sigdet_vector::with_simd;
 
 use crate::Kernel;
@@ -6,6 +7,8 @@ use crate::Kernel;
 pub const MAX_VALUES: usize = 1 << 31;
 /// The bound on a sample's size, which keeps sums of products finite.
 const LARGEST_SAMPLE: f64 = 1e120;
+/// The values whose check is worth a task of its own.
+const CHECKED_AT_ONCE: usize = 1 << 18;
 
 /// Why a distribution cannot be computed. Places count from one.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -78,7 +81,9 @@ pub(crate) fn count_signals<T: bytemuck::Pod>(
     }
     let values: &[f64] = bytemuck::cast_slice(samples);
     let usable = |value: &f64| value.abs() < LARGEST_SAMPLE;
-    if with_simd!(|_simd| values.iter().fold(true, |all, value| all & usable(value))) {
+    let all_usable =
+        |part: &[f64]| with_simd!(|_simd| part.iter().fold(true, |all, value| all & usable(value)));
+    if values.par_chunks(CHECKED_AT_ONCE).all(all_usable) {
         return Ok(samples.len() / length);
     }
     let place = values.iter().take_while(|value| usable(value)).count() * 8 / size_of::<T>();

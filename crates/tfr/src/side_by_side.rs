@@ -104,14 +104,15 @@ impl SideBySide {
                 Vector::transpose(&mut tile[lanes..]);
                 for lane in 0..lanes {
                     let Some(row) = rows.get_mut(lane * width..(lane + 1) * width) else { break };
-                    let (low, high, target) =
-                        (tile[lane], tile[lanes + lane], &mut row[2 * index * lanes..]);
+                    let target = &mut row[2 * index * lanes..];
                     if target.len() >= 2 * lanes {
-                        low.store(target);
-                        high.store(&mut target[lanes..]);
+                        tile[lane].store(target);
+                        tile[lanes + lane].store(&mut target[lanes..]);
                     } else {
-                        target
-                            .copy_from_slice(&[low.lanes(), high.lanes()].concat()[..target.len()]);
+                        let mut whole = [0.0; MOST_LANES];
+                        tile[lane].store(&mut whole);
+                        tile[lanes + lane].store(&mut whole[lanes..]);
+                        target.copy_from_slice(&whole[..target.len()]);
                     }
                 }
             }

@@ -1,6 +1,6 @@
 use std::ops::{Deref, DerefMut};
 
-use sigdet_vector::{Aligned, with_simd};
+use sigdet_vector::{Aligned, Simd, Vector, with_simd};
 
 /// The values of each position in turn, between margins of zeros that convolutions may read.
 #[derive(Clone, Debug)]
@@ -34,24 +34,15 @@ impl Sheet {
 
     /// Takes the largest of each `group` positions of `width` values, or zero if that is larger.
     pub(crate) fn rectify(&mut self, input: &Self, width: usize, group: usize) {
-        self.reset(input.len / group);
-        with_simd!(|_simd| {
+        // Every value is about to be written, so an old sheet of this size needs no clearing.
+        if self.len != input.len / group || self.values.is_empty() {
+            self.reset(input.len / group);
+        }
+        with_simd!(|simd| {
             for (largest, group) in
                 self.chunks_exact_mut(width).zip(input.chunks_exact(group * width))
             {
-                for position in group.chunks_exact(width) {
-                    for (largest, &value) in
-                        largest.as_chunks_mut::<16>().0.iter_mut().zip(position.as_chunks::<16>().0)
-                    {
-                        for lane in 0..16 {
-                            largest[lane] = if value[lane] > largest[lane] {
-                                value[lane]
-                            } else {
-                                largest[lane]
-                            };
-                        }
-                    }
-                }
+                fill_largest(simd, group, largest);
             }
         });
     }
@@ -85,6 +76,21 @@ impl Sheet {
                 *sum += if value > 0.0 { gradient } else { 0.0 };
             }
         });
+    }
+}
+
+/// The largest of each column of some rows, or zero if that is larger.
+#[inline(always)]
+fn fill_largest<S: Simd>(simd: S, rows: &[f32], largest: &mut [f32]) {
+    let (lanes, width) = (Vector::<S, f32>::LANES, largest.len());
+    for (column, target) in largest.chunks_exact_mut(lanes).enumerate() {
+        let (mut most, mut place) = (Vector::of(simd, 0.0), column * lanes);
+        while let Some(values) = rows.get(place..place + lanes) {
+            let values = Vector::load(simd, values);
+            most = values.if_greater(most, values, most);
+            place += width;
+        }
+        most.store(target);
     }
 }
 

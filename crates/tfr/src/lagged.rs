@@ -72,7 +72,7 @@ impl Lagged {
         for (signal, rows) in signals.chunks_exact(weights.length).zip(images) {
             padded.set(signal);
             if let Some(smoothing) = &self.smoothing {
-                for (group, own) in smoothed.chunks_exact_mut(stride).enumerate() {
+                for (group, own) in (0..groups).zip(smoothed.chunks_exact_mut(stride)) {
                     smoothing.apply(simd, (weights, &padded), group, own, &mut scratch);
                 }
             }

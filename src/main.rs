@@ -26,7 +26,15 @@ struct Sigdet {
     threads: Option<u16>,
 }
 
+/// glibc hands freed memory back to the system until it has seen a large block freed (see "dynamic
+/// mmap threshold" in mallopt(3)). Without this, a scan with filters spends half its time in page faults.
+fn keep_freed_memory() {
+    const BLOCK_BYTES: usize = 16 << 20;
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));
+}
+
 fn main() -> ExitCode {
+    keep_freed_memory();
     let Sigdet { command, threads } = Sigdet::parse();
     let terminal = Terminal::new();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));

@@ -2,8 +2,8 @@ use sigdet_vector::{ComplexVector, Real, Simd, with_simd};
 
 use crate::lanes::{roots_of_one, twiddles};
 
-/// The bins that are summed at once. Their eight sums hide the latency of a multiply-add.
-const BINS_AT_ONCE: usize = 2;
+/// The bins that are summed at once. Their twelve sums just leave AVX2 registers for the terms.
+const BINS_AT_ONCE: usize = 3;
 
 /// A pass of any radix, by the definition of the transform. Bins `k` and `-k` share their sums of
 /// cosines and of sines.

@@ -4,7 +4,7 @@ use numpy::prelude::*;
 use numpy::{Complex64, Element, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PySlice;
+use pyo3::types::{PyDict, PyTuple};
 use sigdet_core::{Field, Shape, Windows};
 
 use crate::error::{Result, refuse};
@@ -108,17 +108,29 @@ pub(crate) fn shaped<'py, T: Element>(
     values.into_pyarray(py).reshape(axes)
 }
 
-/// The same for a result of `sigdet_tfr`.
+/// The same for a result of `sigdet_tfr`, whose memory is aligned, and goes back to that crate.
 pub(crate) fn adopted<'py, T: Element + bytemuck::Pod>(
     py: Python<'py>,
-    buffer: sigdet_tfr::Buffer<T>,
+    mut buffer: sigdet_tfr::Buffer<T>,
     axes: &[usize],
 ) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
-    let (storage, used) = buffer.into_storage();
-    let used = PySlice::new(py, used.start as isize, used.end as isize, 1);
-    let values =
-        storage.into_pyarray(py).get_item(used)?.call_method1("view", (T::get_dtype(py),))?;
-    Ok(values.call_method1("reshape", (axes,))?.cast_into()?)
+    static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    assert_eq!(buffer.len(), axes.iter().product::<usize>());
+    let interface = PyDict::new(py);
+    interface.set_item("version", 3)?;
+    interface.set_item("shape", PyTuple::new(py, axes)?)?;
+    interface.set_item("typestr", T::get_dtype(py).getattr("str")?)?;
+    interface.set_item("data", (buffer.as_mut_ptr() as usize, false))?;
+    let owner = Owner { interface: interface.unbind(), _buffer: Box::new(buffer) };
+    Ok(AS_ARRAY.import(py, "numpy", "asarray")?.call1((owner,))?.cast_into()?)
+}
+
+/// The base of an array, which NumPy keeps for as long as it uses the memory.
+#[pyclass(frozen, module = "sigdet._native")]
+struct Owner {
+    #[pyo3(get, name = "__array_interface__")]
+    interface: Py<PyDict>,
+    _buffer: Box<dyn Send + Sync>,
 }
 
 /// A negative size is refused as zero is.

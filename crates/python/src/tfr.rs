@@ -10,7 +10,7 @@ use sigdet_core::Field;
 use sigdet_tfr::{self as tfr, Grid, HalfBand, Kernel, Window};
 use sigdet_workflow::check_one_sided;
 
-use crate::array::{Array, Values, View, adopted, empty, shaped, size};
+use crate::array::{Array, Values, View, adopted, shaped, size};
 use crate::error::{Result, refuse};
 use crate::job::{Job, Threads, run};
 
@@ -92,14 +92,18 @@ impl Plan {
         let axes = self.axes(signals)?;
         let unusable =
             || refuse(format!("out must be a writeable C-ordered float64 array of shape {axes:?}"));
-        let out = match out {
-            Some(out) => out.cast_into().map_err(|_| unusable())?,
-            None => empty(py, &axes)?,
+        let threads =
+            Threads::ALL.unless_brief([axes.iter().product::<usize>() + 16 * signals.values.len()]);
+        let Some(out) = out else {
+            let images =
+                run(py, threads, |job| Ok(self.plan.compute(&self.prepared(signals, job)?)?))?;
+            return adopted(py, images, &axes);
         };
+        let out: Values<'py> = out.cast_into().map_err(|_| unusable())?;
         let usable = out.shape() == axes && out.is_c_contiguous();
         let mut borrowed = out.try_readwrite().ok().filter(|_| usable).ok_or_else(unusable)?;
         let values = borrowed.as_slice_mut().map_err(|_| unusable())?;
-        run(py, Threads::ALL.unless_brief([values.len() + 16 * signals.values.len()]), |job| {
+        run(py, threads, |job| {
             Ok(self.plan.compute_into(&self.prepared(signals, job)?, values)?)
         })?;
         Ok(out)

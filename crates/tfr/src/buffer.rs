@@ -49,11 +49,6 @@ impl<T: Pod> Buffer<T> {
         }
         Ok(Self { storage, used: start..start + bytes / size_of::<f64>(), values: PhantomData })
     }
-
-    /// Gives up the memory, with the part of it that holds the values.
-    pub fn into_storage(mut self) -> (Vec<f64>, Range<usize>) {
-        (std::mem::take(&mut self.storage), self.used.clone())
-    }
 }
 
 impl<T> Drop for Buffer<T> {

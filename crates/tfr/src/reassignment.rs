@@ -1,6 +1,7 @@
 //! Moves each value of an image to its centre of gravity.
 
 use rayon::prelude::*;
+use sigdet_vector::with_simd;
 
 use crate::tasks::items_per_task;
 
@@ -32,7 +33,9 @@ impl Reassignment {
         moves_of: impl Fn(&mut Scratch, usize, &mut Vec<Move>) + Sync,
     ) {
         let (bins, rows) = (self.bins, image.len() / self.bins);
-        let share = items_per_task(rows, bins).max(4 * self.reach);
+        // Longer shares repeat fewer of their neighbours' rows.
+        let longest = rows.div_ceil(rayon::current_num_threads()).max(2 * self.reach);
+        let share = items_per_task(rows, bins).max(longest.min(16 * self.reach));
         image.par_chunks_mut(share * bins).enumerate().for_each(|(task, own)| {
             let (mut scratch, mut moves, mut targets) =
                 (Scratch::default(), Vec::new(), Vec::new());
@@ -40,11 +43,11 @@ impl Reassignment {
             for row in first.saturating_sub(self.reach)..rows.min(end + self.reach) {
                 moves.clear();
                 moves_of(&mut scratch, row, &mut moves);
-                targets.resize(bins, [0.0; 2]);
-                sigdet_vector::with_simd!(|_simd| self.aim(&moves, row, rows, &mut targets));
-                for (&[rows_on, bin], step) in targets.iter().zip(&moves) {
-                    let place = (row as i64 - first as i64 + rows_on as i64) * bins as i64;
-                    if let Some(cell) = own.get_mut((place + bin as i64) as usize) {
+                targets.resize(bins, 0.0);
+                with_simd!(|_simd| self.aim(&moves, row, rows, &mut targets));
+                for (&target, step) in targets.iter().zip(&moves) {
+                    let place = (target as i64 as usize).wrapping_sub(first * bins);
+                    if let Some(cell) = own.get_mut(place) {
                         *cell += step.value;
                     }
                 }
@@ -52,19 +55,20 @@ impl Reassignment {
         });
     }
 
-    /// The rows by which each value of a row moves, and the bin in which it lands.
+    /// The place in the image at which each value of a row lands.
     #[inline(always)]
-    fn aim(&self, moves: &[Move], row: usize, rows: usize, targets: &mut [[f64; 2]]) {
-        let (back, on) = (self.reach.min(row) as f64, self.reach.min(rows - 1 - row) as f64);
-        let bins = self.bins as f64;
+    fn aim(&self, moves: &[Move], row: usize, rows: usize, targets: &mut [f64]) {
+        let earliest = row.saturating_sub(self.reach) as f64;
+        let latest = (row + self.reach).min(rows - 1) as f64;
+        let (row, bins) = (row as f64, self.bins as f64);
+        let turns_per_bin = if self.wraps { 1.0 / bins } else { 0.0 };
         for (bin, (target, step)) in targets.iter_mut().zip(moves).enumerate() {
             let share = if step.value.abs() > f64::MIN_POSITIVE { 1.0 / step.value } else { 0.0 };
-            let landing = (f64::from(bin as i32) + step.bin_moment * share).round_ties_even();
-            let turns = if self.wraps { (landing / bins).floor() } else { 0.0 };
-            *target = [
-                (step.row_moment * share).round_ties_even().max(-back).min(on),
-                (landing - turns * bins).max(0.0).min(bins - 1.0),
-            ];
+            let to_row = row + (step.row_moment * share).round_ties_even();
+            let to_bin = (f64::from(bin as i32) + step.bin_moment * share).round_ties_even();
+            // Half a bin keeps rounding from moving a whole turn to the wrong side.
+            let to_bin = to_bin - ((to_bin + 0.5) * turns_per_bin).floor() * bins;
+            *target = to_row.max(earliest).min(latest) * bins + to_bin.max(0.0).min(bins - 1.0);
         }
     }
 }

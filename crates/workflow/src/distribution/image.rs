@@ -18,6 +18,8 @@ const ROWS: usize = 512;
 /// Far more than the pixels, and at most half a gigabyte.
 const MOST_BINS: usize = 1 << 14;
 const MOST_VALUES: usize = 1 << 26;
+/// Each column costs a transform of at least this size.
+const LONGEST_WINDOW: usize = 1 << 20;
 /// A longer signal is drawn from overlapping stretches.
 const LONGEST_WHOLE: usize = 8192;
 const STRETCH: usize = 1024;
@@ -50,11 +52,16 @@ impl Image {
         } else if job.time_step == Some(0) {
             return Err(sigdet_tfr::Error::Zero("the time step").into());
         }
-        let stretch = signals.window(job)?.map_or(STRETCH, |window| STRETCH.max(4 * window));
+        let window = signals.window(job)?.unwrap_or(0);
+        if window > LONGEST_WINDOW {
+            let limit = format!("a picture's window has at most {LONGEST_WINDOW} samples");
+            return Err(Error::Refused(format!("{limit}, and --window has {window}")));
+        }
+        let stretch = STRETCH.max(4 * window);
         let stretch = stretch.next_multiple_of(TIMES_PER_STRETCH);
         if kind == "spectrogram" {
             spectrogram(job, signals, listener)
-        } else if length <= LONGEST_WHOLE.max(stretch) || job.time_step.is_some() {
+        } else if length <= LONGEST_WHOLE || job.time_step.is_some() {
             whole(job, kind, signals)
         } else if length <= COLUMNS * STRETCH / 2 && stretch <= LONGEST_WHOLE {
             averaged(job, kind, stretch, signals, listener)
@@ -92,11 +99,12 @@ fn spectrogram(
     // The usual window blurs about as many pixels across as down, and resolves no finer than a row.
     let finest = ROWS as f64 / (high - low);
     let even = 2.0 * (length as f64 / COLUMNS as f64 * finest).sqrt().min(finest);
-    let usual = (even as usize).min(length / 2).clamp(8, BATCH_SAMPLES);
+    let usual = (even as usize).min(length / 2).clamp(8, LONGEST_WINDOW);
     let window = signals.window(job)?.unwrap_or(usual);
     let weights = job.window_shape.unwrap_or(Window::Hann).at_midpoints(window);
     // Zeros after the window make a spectrum smooth where rows are finer than its bins.
-    let size = (finest as usize).clamp(window, 16 * window).next_power_of_two();
+    let size =
+        (finest as usize).min(16 * window).min(LONGEST_WINDOW).max(window).next_power_of_two();
     let meter = Meter::new(field, &weights, size, band, rows);
 
     // Frames overlap by at least half, so that every sample counts.

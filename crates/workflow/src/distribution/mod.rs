@@ -12,7 +12,7 @@ use sigdet_core::note;
 use sigdet_io::{write_matrix_csv, write_npy};
 use sigdet_numeric::{evenly, median};
 use sigdet_report::Heatmap;
-use sigdet_tfr::Grid;
+use sigdet_tfr::{Buffer, Grid};
 
 use self::image::Image;
 pub use self::settings::{DistributionJob, DistributionOutcome};
@@ -51,12 +51,12 @@ impl DistributionJob {
             outputs.write_bytes(output, picture.to_png()?)?;
             outcome
         } else {
-            let (transform, start) = (self.plan(&signals).about(input)?, Instant::now());
-            let (values, count) = self.compute(&transform, &signals, listener).about(input)?;
-            let outcome = self.outcome_of(&transform, &signals, start);
+            let (values, outcome) = self.tabulate(&signals, listener).about(input)?;
+            let (shape, bins) = (&outcome.shape, outcome.shape[outcome.shape.len() - 1]);
+            let values = &values[..shape.iter().product()];
             outputs.write(output, |file| match &*format {
-                "npy" => write_npy(file, &values[..count], &outcome.shape),
-                _ => write_matrix_csv(file, &values[..count], transform.kept.len()),
+                "npy" => write_npy(file, values, shape),
+                _ => write_matrix_csv(file, values, bins),
             })?;
             outcome
         };
@@ -64,47 +64,38 @@ impl DistributionJob {
         Ok(outcome)
     }
 
-    /// It comes before reading, so that an impossible size is refused at once.
-    fn plan(&self, signals: &Signals) -> Result<Transform, Error> {
+    /// The values fill the start of the buffer, as far as the outcome's shape goes.
+    fn tabulate(
+        &self,
+        signals: &Signals,
+        listener: &dyn Listener,
+    ) -> Result<(Buffer, DistributionOutcome), Error> {
         let length = signals.wanted.len();
         let full_band = self.full_band || self.band.is_some_and(|[low, _]| low < 0.0);
         let extent = Extent { length, usual: Grid::full(length), full_band };
-        Transform::new(self, self.kind.as_deref().unwrap_or("wvd"), signals, extent)
-    }
-
-    fn compute(
-        &self,
-        transform: &Transform,
-        signals: &Signals,
-        listener: &dyn Listener,
-    ) -> Result<(sigdet_tfr::Buffer, usize), Error> {
-        let values = signals.read_wanted()?;
+        // Planning comes first, so that an impossible size is refused before reading.
+        let start = Instant::now();
+        let transform =
+            Transform::new(self, self.kind.as_deref().unwrap_or("wvd"), signals, extent)?;
+        let planning = start.elapsed();
+        let samples = signals.read_wanted()?;
         if transform.is_one_sided() {
-            check_one_sided(&values, signals.wanted.len(), listener)?;
+            check_one_sided(&samples, length, listener)?;
         }
-        transform.apply(&values)
-    }
+        let start = Instant::now();
+        let (values, _) = transform.apply(&samples)?;
 
-    fn outcome_of(
-        &self,
-        transform: &Transform,
-        signals: &Signals,
-        start: Instant,
-    ) -> DistributionOutcome {
         let (times, bins) = (transform.times(), transform.kept.len());
+        let count = signals.is_batch.then(|| signals.count());
         let last = (times - 1) * self.time_step.unwrap_or(1);
         let [low, high] = transform.band().map(|edge| edge * signals.unit_rate());
-        DistributionOutcome {
-            shape: signals
-                .is_batch
-                .then(|| signals.count())
-                .into_iter()
-                .chain([times, bins])
-                .collect(),
+        let outcome = DistributionOutcome {
+            shape: count.into_iter().chain([times, bins]).collect(),
             times: [0, last].map(|time| (signals.wanted.start + time) as f64 / signals.unit_rate()),
             frequencies: [low, high - (high - low) / bins as f64],
-            compute_seconds: start.elapsed().as_secs_f64(),
-        }
+            compute_seconds: (planning + start.elapsed()).as_secs_f64(),
+        };
+        Ok((values, outcome))
     }
 
     fn draw(

@@ -20,7 +20,7 @@ pub(crate) struct Sums<T> {
 impl<T: Real> Sums<T> {
     /// The processor cycles for each value, roughly, as measured with AVX2.
     pub(crate) fn cost(terms: usize) -> f64 {
-        (terms + 6) as f64
+        0.75 * terms as f64 + 6.0
     }
 
     /// Plans for runs of `run` values.

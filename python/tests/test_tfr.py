@@ -66,7 +66,8 @@ def test_the_stft_is_that_of_scipy_and_has_an_inverse(signals, shape):
     ours = tfr.stft(signals, 16, 3, shape=shape, size=20, rate=50)
     mode = "centered" if np.iscomplexobj(signals) else "onesided"
     theirs = ShortTimeFFT(get_window(shape.replace("-", ""), 16), 3, 50, mfft=20, fft_mode=mode)
-    assert_allclose(ours.values, theirs.stft(signals, 0, 14).swapaxes(-1, -2), atol=1e-12)
+    for place in np.ndindex(2, 3):
+        assert_allclose(ours.values[place], theirs.stft(signals[place], 0, 14).T, atol=1e-12)
     assert_allclose(ours.frequencies, theirs.f, atol=1e-12)
     assert_allclose(ours.times, theirs.t(40, 0, 14))
     assert_allclose(ours.inverse(), signals, atol=1e-12)

@@ -1,6 +1,6 @@
 //! The extension module `sigdet._native`, on which the package in `python/sigdet` is built.
 //!
-//! It converts arguments and results. Whatever may use threads goes through [`job::run`].
+//! It converts arguments and results. Whatever may use threads goes through `job::run`.
 
 mod array;
 mod error;

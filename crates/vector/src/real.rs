@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 use bytemuck::Pod;
 use pulp::Simd;
 
-/// `f32` or `f64`, with the instructions that a [`Vector`] of it is made from.
+/// `f32` or `f64`, with the instructions that a [`Vector`](crate::Vector) of it is made from.
 #[allow(missing_docs, reason = "each primitive is documented on `Vector`")]
 pub trait Real:
     Pod

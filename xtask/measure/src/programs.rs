@@ -11,7 +11,7 @@ use clap::Args;
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// What holds each library of the peers to AVX2, by its own documentation.
+/// What holds each library of the peers to AVX2.
 const PEERS_AT_AVX2: [(&str, &str); 7] = [
     (
         "NPY_DISABLE_CPU_FEATURES",

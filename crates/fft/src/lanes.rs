@@ -78,7 +78,7 @@ impl<T: Real> LaneFft<T> {
         sizes.into_iter().fold(usize::MAX, usize::min)
     }
 
-    /// The processor cycles that a transform takes, roughly, as measured with AVX2.
+    /// The processor cycles that a transform takes, roughly, by a count of AVX2 operations.
     pub fn cost(size: usize) -> f64 {
         1.3 * size as f64 * (size as f64).log2()
     }

@@ -18,7 +18,7 @@ pub(crate) struct Sums<T> {
 }
 
 impl<T: Real> Sums<T> {
-    /// The processor cycles for each value, roughly, as measured with AVX2.
+    /// The processor cycles for each value, roughly, by a count of AVX2 operations.
     pub(crate) fn cost(terms: usize) -> f64 {
         0.75 * terms as f64 + 6.0
     }

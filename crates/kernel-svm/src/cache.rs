@@ -7,7 +7,7 @@ use crate::tiles::{add_expansion, fill_rows};
 
 /// With fewer values in a window, computing a row is as quick as reading it from memory.
 const WORTH_CACHING: usize = 48;
-/// With more, computing a row takes several times as long as storing it, as measured with AVX2.
+/// With more, computing a row takes several times as long as storing it, by a count of operations.
 const WORTH_CACHING_AT_ONCE: usize = 96;
 /// The uses from which a row is otherwise kept.
 const RECURRING: u8 = 3;

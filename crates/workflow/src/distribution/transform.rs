@@ -101,7 +101,7 @@ pub fn check_one_sided(
     length: usize,
     listener: &dyn Listener,
 ) -> Result<(), Error> {
-    /// In 16 samples of white noise, the share passes this about once in five million draws.
+    /// In 16 samples of white noise, the share passes this less than once in a million draws.
     const NEARLY_ALL: f64 = 0.95;
     const FEWEST_SAMPLES: usize = 16;
     /// A stretch cut from an analytic signal has a few percent, by leakage.
